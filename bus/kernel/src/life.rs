@@ -1,0 +1,164 @@
+//! One instance of a service, from its thread's start to its end: the vital signs that the supervisor reads.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, JoinHandle};
+
+use crate::{Error, lock};
+
+/// A failure to inject into a service's thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Panic,
+    Hang,
+}
+
+/// What an instance is doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Activity {
+    /// Between steps, or waiting on another service.
+    Idle,
+    /// In the step with this number.
+    Busy(u64),
+    /// In work that is known to be slow.
+    Slow(u64),
+}
+
+#[derive(Default)]
+pub(crate) struct Life {
+    /// Odd while the instance is in a step.
+    beat: AtomicU64,
+    waits: AtomicU32,
+    slow: AtomicU32,
+    ready: AtomicBool,
+    retired: AtomicBool,
+    failure: OnceLock<String>,
+    fault: Mutex<Option<Fault>>,
+    thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+/// Holds a counter up until dropped.
+struct Raised<'a>(&'a AtomicU32);
+
+impl<'a> Raised<'a> {
+    fn new(counter: &'a AtomicU32) -> Self {
+        counter.fetch_add(1, Relaxed);
+        Self(counter)
+    }
+}
+
+impl Drop for Raised<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Life {
+    /// Runs `body` on a new thread with the service's name. An error or a panic becomes this life's failure.
+    pub(crate) fn spawn(name: &str, body: impl FnOnce(&Arc<Life>) -> Result<(), Error> + Send + 'static) -> Arc<Life> {
+        let life = Arc::new(Life::default());
+        let own = life.clone();
+        let span = tracing::info_span!(parent: None, "service", name);
+        let spawned = thread::Builder::new().name(name.to_owned()).stack_size(8 << 20).spawn(move || {
+            let _entered = span.enter();
+            match catch_unwind(AssertUnwindSafe(|| body(&own))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => own.fail(error.to_string()),
+                Err(panic) => {
+                    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                    own.fail(format!("panic: {}", text.unwrap_or("no message")));
+                }
+            }
+        });
+        match spawned {
+            Ok(thread) => *lock(&life.thread) = Some(thread),
+            Err(error) => life.fail(format!("no thread could be started: {error}")),
+        }
+        life
+    }
+
+    /// Makes the service, which may take long.
+    pub(crate) fn begin<T>(&self, make: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let made = self.work(|| self.slowly(make))?;
+        self.ready.store(true, SeqCst);
+        Ok(made)
+    }
+
+    /// Runs one step under the supervisor's watch.
+    pub(crate) fn work<T>(&self, step: impl FnOnce() -> T) -> T {
+        self.beat.fetch_add(1, Relaxed);
+        let fault = *lock(&self.fault);
+        match fault {
+            Some(Fault::Panic) => panic!("injected fault"),
+            Some(Fault::Hang) => loop {
+                thread::park();
+            },
+            None => {}
+        }
+        let result = step();
+        self.beat.fetch_add(1, Relaxed);
+        result
+    }
+
+    /// Waits on another service, which is never a hang of this one.
+    pub(crate) fn waiting<T>(&self, wait: impl FnOnce() -> T) -> T {
+        self.progressing(&self.waits, wait)
+    }
+
+    pub(crate) fn slowly<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.progressing(&self.slow, work)
+    }
+
+    fn progressing<T>(&self, counter: &AtomicU32, work: impl FnOnce() -> T) -> T {
+        let _raised = Raised::new(counter);
+        let result = work();
+        self.beat.fetch_add(2, Relaxed);
+        result
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        let beat = self.beat.load(Relaxed);
+        if beat.is_multiple_of(2) || self.waits.load(Relaxed) > 0 {
+            Activity::Idle
+        } else if self.slow.load(Relaxed) > 0 {
+            Activity::Slow(beat)
+        } else {
+            Activity::Busy(beat)
+        }
+    }
+
+    pub(crate) fn inject(&self, fault: Fault) {
+        *lock(&self.fault) = Some(fault);
+    }
+
+    pub(crate) fn is_doomed(&self) -> bool {
+        lock(&self.fault).is_some() || self.failure().is_some()
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        self.ready.load(SeqCst)
+    }
+
+    /// Ends this life. Its thread may go on, but nothing that it sends is heard.
+    pub(crate) fn fail(&self, why: String) {
+        self.retire();
+        let _ = self.failure.set(why);
+    }
+
+    pub(crate) fn failure(&self) -> Option<&str> {
+        self.failure.get().map(String::as_str)
+    }
+
+    pub(crate) fn retire(&self) {
+        self.retired.store(true, SeqCst);
+    }
+
+    pub(crate) fn is_retired(&self) -> bool {
+        self.retired.load(SeqCst)
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        lock(&self.thread).as_ref().is_none_or(JoinHandle::is_finished)
+    }
+}

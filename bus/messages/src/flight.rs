@@ -1,0 +1,62 @@
+//! What enters the core: the start of a flight, and commands.
+
+use std::sync::Arc;
+
+use crate::{Inertial, Name, Part, StarSystem, Time, Vector, VesselId};
+
+data! {
+    /// A scenario with everything that it names looked up. It is the first message of a flight.
+    pub struct Setup {
+        pub system: Arc<StarSystem>,
+        pub start: Time,
+        /// `scripts/missions/NAME.lua`.
+        pub mission: Option<Name>,
+        /// Whether the autopilot has the controls from the start.
+        pub autopilot: bool,
+        /// The first is the one that is flown.
+        pub vessels: Vec<NewVessel>,
+    }
+
+    pub struct NewVessel {
+        pub name: Name,
+        pub parts: Vec<Part>,
+        pub body: Name,
+        pub place: Place,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Place {
+        /// Upright on the ground.
+        Ground { latitude_deg: f64, longitude_deg: f64 },
+        /// The state of the centre of mass, from the body's centre. The nose points along the velocity.
+        Space { position_m: Vector<Inertial>, velocity_m_s: Vector<Inertial> },
+    }
+
+    /// All that a player or an autopilot can do. The controls are those of the active vessel.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Command {
+        /// Each from −1 to 1: nose up, nose right, roll right.
+        Steer { pitch: f64, yaw: f64, roll: f64 },
+        /// From 0 to 1.
+        Throttle { level: f64 },
+        /// Fires the next stage.
+        Stage,
+        /// Stability assist: steering sets a rate of turn, and letting go holds the attitude.
+        Assist { on: bool },
+        /// Hands the controls to the autopilot, or takes them back.
+        Autopilot { on: bool },
+        /// Makes another vessel the active one.
+        Switch { vessel: VesselId },
+        /// Game seconds for each real second, from 1 to 10,000,000.
+        Warp { factor: f64 },
+        Pause { on: bool },
+        /// Lets time run to exactly this and no further, or with `None` for ever.
+        StopAt { time: Option<Time> },
+    }
+
+    /// A command from the autopilot. It counts only while the autopilot has the controls, so none that is still on
+    /// its way can move them after the player has taken them back.
+    pub struct Piloting {
+        pub command: Command,
+    }
+}

@@ -1,0 +1,67 @@
+//! What passes between the player, the host and the scenes.
+
+use std::collections::BTreeMap;
+
+data! {
+    /// The player's settings, over the defaults.
+    pub struct Settings {
+        pub graphics: GraphicsChoice,
+        /// From 0 to 1.
+        pub volume: f32,
+        /// For each action, the keys that do it.
+        pub keys: BTreeMap<String, Vec<String>>,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum GraphicsChoice {
+        /// `low` on a software GPU, and `high` on any other.
+        #[default]
+        Auto,
+        Low,
+        High,
+    }
+
+    /// The surface that is drawn on.
+    #[derive(Copy)]
+    pub struct Viewport {
+        /// In pixels. A minimised window may be 0 by 0.
+        pub size: [u32; 2],
+        /// Pixels to a point of the interface.
+        pub scale: f32,
+    }
+
+    /// Raw input from the window.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Input {
+        /// A key by its place on a US keyboard, such as `W`, `Space` or `Shift`. Repeats are left out.
+        Key { key: String, down: bool },
+        /// In pixels from the top left.
+        Pointer { x: f32, y: f32 },
+        Button { button: Button, down: bool },
+        /// In lines, away from the player.
+        Wheel { lines: f32 },
+        /// The window lost the keyboard, so no key is down any more.
+        Blur,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Button {
+        Left,
+        Right,
+        Middle,
+    }
+
+    /// Something that a scene asks the host to do.
+    #[derive(Copy, Eq)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Errand {
+        /// Starts the scenario again, as a new recording.
+        Restart,
+        QuickSave,
+        QuickLoad,
+        Screenshot,
+        Quit,
+    }
+}

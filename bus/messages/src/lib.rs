@@ -1,0 +1,94 @@
+//! Every message of the game, as plain data: the contract between services. Quantities are SI, and a field's name
+//! ends in its unit. Nothing here knows how a service does its work.
+
+/// Declares plain data, which can be copied, compared, encoded and described by a schema.
+macro_rules! data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $item
+    )*};
+}
+
+mod bulk;
+mod content;
+mod craft;
+mod flight;
+mod ground;
+mod input;
+mod path;
+mod picture;
+mod sound;
+mod space;
+mod system;
+mod world;
+
+use apsis_kernel::{Catalogue, Delivery, Message, Request, Topic};
+
+pub use self::{bulk::*, content::*, craft::*, flight::*, ground::*, input::*};
+pub use self::{path::*, picture::*, sound::*, space::*, system::*, world::*};
+
+/// The name of a body, a part or a vessel. Cheap to copy.
+pub type Name = std::sync::Arc<str>;
+
+macro_rules! topics {
+    ($($topic:literal: $type:ident, $delivery:ident $(by $key:expr)? $(=> $reply:ident)?;)*) => {
+        $(
+            impl Message for $type {
+                const TOPIC: &'static str = $topic;
+                const DELIVERY: Delivery = Delivery::$delivery;
+                $(fn key(&self) -> u64 {
+                    let key: fn(&Self) -> u64 = $key;
+                    key(self)
+                })?
+            }
+            $(impl Request for $type {
+                type Reply = $reply;
+            })?
+        )*
+
+        /// Every topic of the game.
+        pub fn catalogue() -> Catalogue {
+            [$(Topic::of::<$type>()),*].into_iter().collect()
+        }
+    };
+}
+
+topics! {
+    // Into the core.
+    "setup": Setup, Reliable;
+    "command": Command, Reliable;
+    // Out of the core.
+    "piloting": Piloting, Lossy;
+    "system": StarSystem, Latest;
+    "world": World, Latest;
+    "pace": Pace, Latest;
+    "structure": Structure, Latest by |structure| structure.vessel.0.into();
+    "stages": Stages, Latest;
+    "mission": Mission, Latest;
+    "event": Event, Lossy;
+    "notice": Notice, Lossy;
+    // To workers and back.
+    "list": List, Call => Manifest;
+    "manifest": Manifest, Call;
+    "fetch": Fetch, Call => File;
+    "file": File, Call;
+    "make_page": MakePage, Call => Page;
+    "page": Page, Call;
+    "sound_ground": SoundGround, Call => GroundHeight;
+    "ground_height": GroundHeight, Call;
+    "predict": Predict, Call => Path;
+    "path": Path, Call;
+    // Along the edge.
+    "settings": Settings, Latest;
+    "viewport": Viewport, Latest;
+    "input": Input, Lossy;
+    "errand": Errand, Lossy;
+    "frame": Frame, Latest;
+    "ui_texture": UiTexture, Latest by |texture| texture.id;
+    "particles": Particles, Latest;
+    "graphics": Graphics, Latest;
+    "drawn": Drawn, Latest;
+    "capture": Capture, Lossy;
+    "picture": Picture, Lossy;
+    "samples": Samples, Lossy;
+}

@@ -1,0 +1,186 @@
+//! What is drawn. Every position is from the eye, subtracted in f64, so that nothing jitters however far away.
+
+use std::borrow::Cow;
+
+use bytemuck::{Pod, Zeroable};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+
+use crate::{BodyFixed, Bulk, Inertial, Name, Rotation, Time, Vector, VesselFixed, VesselId, View, Viewport};
+
+data! {
+    /// One picture, as the scenes composed it. The renderer draws exactly this.
+    pub struct Frame {
+        pub time: Time,
+        pub viewport: Viewport,
+        pub camera: Rotation<View, Inertial>,
+        pub vertical_field_deg: f64,
+        /// In the order of the system's bodies.
+        pub bodies: Vec<BodyPose>,
+        /// The active vessel is first.
+        pub vessels: Vec<VesselPose>,
+        pub lines: Vec<Line>,
+        pub interface: Vec<UiMesh>,
+    }
+
+    #[derive(Copy)]
+    pub struct BodyPose {
+        /// Of its centre.
+        pub offset_m: Vector<Inertial>,
+        pub rotation: Rotation<BodyFixed, Inertial>,
+    }
+
+    #[derive(Copy)]
+    pub struct VesselPose {
+        pub id: VesselId,
+        /// Of the origin of its frame.
+        pub offset_m: Vector<Inertial>,
+        pub attitude: Rotation<VesselFixed, Inertial>,
+    }
+
+    /// A line through space, of even width on the screen.
+    pub struct Line {
+        /// In inertial axes.
+        pub points_m: Bulk<[f32; 3]>,
+        pub width_px: f32,
+        pub colour: Colour,
+    }
+
+    /// Triangles of the interface.
+    pub struct UiMesh {
+        pub texture: u64,
+        /// Left, top, right and bottom, in pixels.
+        pub clip_px: [f32; 4],
+        pub vertices: Bulk<UiVertex>,
+        pub indices: Bulk<u32>,
+    }
+
+    /// A whole texture of the interface.
+    pub struct UiTexture {
+        pub id: u64,
+        pub size: [u32; 2],
+        /// sRGB with premultiplied alpha.
+        pub pixels: Bulk<[u8; 4]>,
+    }
+
+    /// Every live particle, in the order of drawing.
+    pub struct Particles {
+        pub batches: Vec<SpriteBatch>,
+    }
+
+    /// Sprites that move with one thing. The frame that they are drawn in places it.
+    pub struct SpriteBatch {
+        pub anchor: Anchor,
+        pub sprites: Bulk<Sprite>,
+        /// The light that the batch sheds from its anchor, as red, green and blue in suns at 1 m.
+        pub light: [f32; 3],
+    }
+
+    /// An origin and axes for sprites.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Anchor {
+        Vessel { id: VesselId, origin_m: Vector<VesselFixed> },
+        Body { name: Name, origin_m: Vector<BodyFixed> },
+    }
+
+    /// What the renderer runs on.
+    pub struct Graphics {
+        pub adapter: String,
+        /// Whether the `low` preset is in force.
+        pub low: bool,
+    }
+
+    /// The renderer has shown a frame, and is ready for the next.
+    pub struct Drawn {
+        pub frames: u64,
+    }
+
+    /// Asks the renderer for the pixels of its next frame.
+    pub struct Capture {}
+
+    /// A frame's pixels.
+    pub struct Picture {
+        pub size: [u32; 2],
+        /// sRGB, row by row from the top.
+        pub pixels: Bulk<[u8; 4]>,
+    }
+}
+
+/// A vertex of the interface.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct UiVertex {
+    pub position_px: [f32; 2],
+    pub uv: [f32; 2],
+    /// sRGB with premultiplied alpha.
+    pub colour: [u8; 4],
+}
+
+/// A soft blob that faces the eye.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sprite {
+    /// From its anchor, in the anchor's axes.
+    pub position_m: [f32; 3],
+    pub radius_m: f32,
+    /// It is drawn out this far both ways.
+    pub stretch_m: [f32; 3],
+    /// From 0 to 1: picks its turn and its texture.
+    pub seed: f32,
+    /// The share of light that it reflects, and then its opacity.
+    pub albedo: [f32; 4],
+    /// The light that it gives off, where white in full sun is 1, and then how ragged it is.
+    pub glow: [f32; 4],
+}
+
+/// An sRGB colour with opacity, written `#rrggbb` or `#rrggbbaa`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Colour(pub [u8; 4]);
+
+impl Colour {
+    /// Red, green and blue in proportion to light. For pictures only: the core must not use it.
+    pub fn linear(self) -> [f32; 3] {
+        [0, 1, 2].map(|channel| match f32::from(self.0[channel]) / 255.0 {
+            dark if dark <= 0.04045 => dark / 12.92,
+            value => ((value + 0.055) / 1.055).powf(2.4),
+        })
+    }
+}
+
+impl std::str::FromStr for Colour {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        match digits.map(|digits| (digits.len(), u32::from_str_radix(digits, 16))) {
+            Some((6, Ok(rgb))) => Ok(Self((rgb << 8 | 0xff).to_be_bytes())),
+            Some((8, Ok(rgba))) => Ok(Self(rgba.to_be_bytes())),
+            _ => Err(format!("`{text}` is not a colour such as #ff8800")),
+        }
+    }
+}
+
+impl TryFrom<String> for Colour {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Colour> for String {
+    fn from(colour: Colour) -> Self {
+        format!("#{:08x}", u32::from_be_bytes(colour.0))
+    }
+}
+
+impl JsonSchema for Colour {
+    fn schema_name() -> Cow<'static, str> {
+        "Colour".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        String::json_schema(generator)
+    }
+}

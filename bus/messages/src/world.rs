@@ -1,0 +1,187 @@
+//! What leaves the core: the state of the flight, and what happens in it.
+
+use crate::{Coast, Inertial, Name, Part, Rotation, Time, Vector, VesselFixed};
+
+data! {
+    #[derive(Copy, Default, Eq, PartialOrd, Ord)]
+    pub struct VesselId(pub u32);
+
+    /// The flight at the end of a tick.
+    pub struct World {
+        pub time: Time,
+        /// Since the scenario's start.
+        pub elapsed_s: f64,
+        /// Whether the autopilot has the controls.
+        pub autopilot: bool,
+        /// The active vessel is first. One that was destroyed stays.
+        pub vessels: Vec<Vessel>,
+    }
+
+    /// A summary of a vessel, of the same size however many parts it has.
+    pub struct Vessel {
+        pub id: VesselId,
+        pub name: Name,
+        /// The body that its position and velocity are measured from.
+        pub body: Name,
+        pub situation: Situation,
+        pub parts: u32,
+        pub mass_kg: f64,
+        pub centre_of_mass_m: Vector<VesselFixed>,
+        /// Of the centre of mass.
+        pub position_m: Vector<Inertial>,
+        pub velocity_m_s: Vector<Inertial>,
+        /// Relative to the turning ground and air.
+        pub surface_velocity_m_s: Vector<Inertial>,
+        pub attitude: Rotation<VesselFixed, Inertial>,
+        pub angular_velocity_rad_s: Vector<VesselFixed>,
+        /// Level, towards the body's north pole.
+        pub north: Vector<Inertial>,
+        pub latitude_deg: f64,
+        pub longitude_deg: f64,
+        /// Above the body's radius.
+        pub altitude_m: f64,
+        /// The height of the ground or sea below. Rough from high up, and 0 from above the highest ground.
+        pub ground_m: f64,
+        pub orbit: Orbit,
+        /// The integrator's state while the vessel is on rails.
+        pub coast: Option<Coast>,
+        pub controls: Controls,
+        /// The angular acceleration that full steering gives now, about each axis.
+        pub authority_rad_s2: Vector<VesselFixed>,
+        pub thrust_n: f64,
+        /// What the lit engines would give at full throttle.
+        pub full_thrust_n: f64,
+        /// The propellant that they would then burn.
+        pub full_flow_kg_s: f64,
+        pub stages_left: u32,
+        pub pressure_pa: f64,
+        pub dynamic_pressure_pa: f64,
+        pub mach: f64,
+        /// What a crew feels, in standard gravities.
+        pub load_g: f64,
+    }
+
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Situation {
+        /// On the ground, moving or not.
+        Landed,
+        Splashed,
+        /// In the air, or on a path that meets the air or the ground.
+        Flying,
+        Orbiting,
+        Escaping,
+        Destroyed,
+    }
+
+    /// The osculating orbit, about a body and its equator.
+    #[derive(Copy)]
+    pub struct Orbit {
+        /// From the body's centre.
+        pub periapsis_m: f64,
+        /// From the body's centre. `None` when unbound.
+        pub apoapsis_m: Option<f64>,
+        pub eccentricity: f64,
+        pub inclination_deg: f64,
+        pub period_s: Option<f64>,
+        pub time_to_apoapsis_s: Option<f64>,
+    }
+
+    /// Where a vessel's controls stand.
+    #[derive(Copy, Default)]
+    pub struct Controls {
+        pub pitch: f64,
+        pub yaw: f64,
+        pub roll: f64,
+        pub throttle: f64,
+        pub assist: bool,
+    }
+
+    /// How the last tick relates to real time. It is no part of the flight's state.
+    #[derive(Copy)]
+    pub struct Pace {
+        /// Game time that the tick covered.
+        pub span_s: f64,
+        /// The warp in force.
+        pub warp: f64,
+        /// The warp that was asked for. It is held down to 4 while the active vessel is in air or under thrust.
+        pub wanted_warp: f64,
+        pub paused: bool,
+    }
+
+    /// A vessel's parts, sent when any is staged, lost or runs dry.
+    pub struct Structure {
+        pub vessel: VesselId,
+        pub parts: Vec<Part>,
+    }
+
+    /// What the active vessel can still do: the stage that is burning, then those to come.
+    pub struct Stages {
+        pub stages: Vec<Stage>,
+    }
+
+    pub struct Stage {
+        /// `None` for the engines that are already lit.
+        pub number: Option<u32>,
+        /// The first part that it lights, or else releases.
+        pub title: Name,
+        pub start_mass_kg: f64,
+        /// What its engines can draw on, and how much those tanks hold.
+        pub propellant_kg: f64,
+        pub capacity_kg: f64,
+        pub vacuum_thrust_n: f64,
+        pub sea_level_thrust_n: f64,
+        /// In vacuum.
+        pub delta_v_m_s: f64,
+        /// At full throttle.
+        pub burn_s: f64,
+    }
+
+    /// Something that happened to a vessel.
+    pub struct Event {
+        pub time: Time,
+        pub vessel: VesselId,
+        pub what: Happening,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Happening {
+        Ignition,
+        /// A decoupler let go of what is now this other vessel.
+        Separation { debris: VesselId },
+        /// An engine ran out of propellant.
+        Flameout,
+        Liftoff,
+        Touchdown { speed_m_s: f64 },
+        /// It came down into the air, or to the height of the highest ground.
+        Entry,
+        /// It was destroyed, starting with this part.
+        Crash { part: Name, speed_m_s: f64 },
+    }
+
+    /// How the mission stands.
+    #[derive(Default)]
+    pub struct Mission {
+        /// Empty in a flight without a mission.
+        pub title: String,
+        /// What to do next, or how it ended.
+        pub text: String,
+        pub outcome: Outcome,
+        /// What the autopilot is doing, while it has the controls.
+        pub autopilot: String,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Outcome {
+        #[default]
+        Running,
+        Success,
+        Failure,
+    }
+
+    /// A short line for the player to see.
+    pub struct Notice {
+        pub text: String,
+    }
+}

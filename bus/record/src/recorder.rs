@@ -1,0 +1,202 @@
+//! Writes a recording without slowing the ticks: they are handed over in batches, and encoded on another thread.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use apsis_kernel::{Packet, Tick};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
+use mcap::records::MessageHeader;
+use mcap::{Compression, McapResult, WriteOptions, Writer};
+use serde::Serialize;
+
+use crate::{HASHES, Hashes, JOURNAL, JournalEntry};
+
+/// A batch leaves when it is this long or this old. Together with `FLUSH_EVERY`, the age bounds what a crash loses.
+const TICKS_PER_BATCH: usize = 512;
+const BATCH_AGE: Duration = Duration::from_millis(500);
+const FLUSH_EVERY: Duration = Duration::from_secs(1);
+
+struct Note {
+    topic: &'static str,
+    time_ns: u64,
+    /// A JSON Schema, for a message that is JSON. Others are MessagePack.
+    schema: Option<&'static str>,
+    encode: Box<dyn FnOnce() -> Vec<u8> + Send>,
+}
+
+/// A recording being written. After a write has failed it takes notes and drops them.
+pub struct Recorder {
+    notes: Vec<Note>,
+    hashes: Hashes,
+    time_ns: u64,
+    opened: Instant,
+    batches: Sender<Vec<Note>>,
+    thread: JoinHandle<()>,
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Recorder {
+    pub fn new(file: File) -> io::Result<Self> {
+        let (batches, received) = bounded(64);
+        let failure = Arc::new(OnceLock::new());
+        let failed = Arc::clone(&failure);
+        let thread = thread::Builder::new().name("recorder".into()).spawn(move || {
+            if let Err(error) = write(file, &received) {
+                let cause = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+                let _ = failed.set(cause);
+            }
+        })?;
+        let hashes = Hashes { first_tick: 0, ticks: Vec::new() };
+        Ok(Self { notes: Vec::new(), hashes, time_ns: 0, opened: Instant::now(), batches, thread, failure })
+    }
+
+    /// Sets the time stamp of the notes that follow.
+    pub fn set_time(&mut self, time_ns: u64) {
+        self.time_ns = time_ns;
+    }
+
+    /// Notes a tick's journal and hashes.
+    pub fn tick(&mut self, tick: &Tick) {
+        for entry in &tick.journal {
+            let message = entry.packet.encode();
+            self.note(JOURNAL, JournalEntry { tick: tick.number, sender: entry.sender.to_string(), message });
+        }
+        if self.hashes.ticks.is_empty() {
+            self.hashes.first_tick = tick.number;
+        }
+        self.hashes.ticks.push(tick.hashes.clone());
+        if self.hashes.ticks.len() >= TICKS_PER_BATCH || self.opened.elapsed() >= BATCH_AGE {
+            self.hand_over();
+        }
+    }
+
+    pub fn keyframe(&mut self, keyframe: apsis_kernel::Keyframe) {
+        self.close_hashes();
+        self.note(crate::KEYFRAME, keyframe);
+    }
+
+    /// Notes any value on a channel, as MessagePack.
+    pub fn note(&mut self, topic: &'static str, value: impl Serialize + Send + 'static) {
+        self.push(topic, None, move || rmp_serde::to_vec_named(&value).expect("plain data encodes"));
+    }
+
+    /// Notes a message from the bus, on the channel of its topic.
+    pub fn packet(&mut self, packet: Packet) {
+        self.push(packet.topic().name, None, move || packet.encode().data);
+    }
+
+    /// Notes a JSON document, which `encode` makes on the recorder's thread.
+    pub fn json(
+        &mut self,
+        topic: &'static str,
+        schema: &'static str,
+        encode: impl FnOnce() -> Vec<u8> + Send + 'static,
+    ) {
+        self.push(topic, Some(schema), encode);
+    }
+
+    /// Sends what has been noted on its way to the disk.
+    pub fn hand_over(&mut self) {
+        self.close_hashes();
+        self.opened = Instant::now();
+        if !self.notes.is_empty() {
+            let _ = self.batches.send(std::mem::take(&mut self.notes));
+        }
+    }
+
+    /// Why nothing more is being written, if that is so.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.get().map(String::as_str)
+    }
+
+    /// Writes the index, and waits until all is on the disk.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.hand_over();
+        drop(self.batches);
+        self.thread.join().map_err(|_| io::Error::other("the recorder's thread failed"))?;
+        self.failure.get().map_or(Ok(()), |cause| Err(io::Error::other(cause.clone())))
+    }
+
+    fn push(
+        &mut self,
+        topic: &'static str,
+        schema: Option<&'static str>,
+        encode: impl FnOnce() -> Vec<u8> + Send + 'static,
+    ) {
+        self.notes.push(Note { topic, time_ns: self.time_ns, schema, encode: Box::new(encode) });
+    }
+
+    fn close_hashes(&mut self) {
+        if !self.hashes.ticks.is_empty() {
+            let ticks = std::mem::take(&mut self.hashes.ticks);
+            self.note(HASHES, Hashes { first_tick: self.hashes.first_tick, ticks });
+        }
+    }
+}
+
+fn write(file: File, batches: &Receiver<Vec<Note>>) -> McapResult<()> {
+    let disk = file.try_clone()?;
+    // Without seeking each chunk is written whole, so a file that is cut off ends between chunks or in its last.
+    let options = WriteOptions::new().compression(Some(Compression::Zstd)).compression_threads(0).disable_seeking(true);
+    let mut writer = options.library("apsis").create(BufWriter::new(file))?;
+    let result = write_batches(&mut writer, &disk, batches);
+    // Not dropped: that would try to finish the file again.
+    drop(writer.into_inner());
+    result
+}
+
+fn write_batches(writer: &mut Writer<BufWriter<File>>, disk: &File, batches: &Receiver<Vec<Note>>) -> McapResult<()> {
+    let mut channels = BTreeMap::new();
+    let mut flush_at = None;
+    loop {
+        let received = match flush_at {
+            Some(deadline) if deadline <= Instant::now() => Err(RecvTimeoutError::Timeout),
+            Some(deadline) => batches.recv_deadline(deadline),
+            None => batches.recv().map_err(RecvTimeoutError::from),
+        };
+        match received {
+            Ok(notes) => {
+                flush_at.get_or_insert_with(|| Instant::now() + FLUSH_EVERY);
+                notes.into_iter().try_for_each(|note| write_note(writer, &mut channels, note))?;
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                flush_at = None;
+                writer.flush()?;
+                sync(disk)?;
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                writer.finish()?;
+                return Ok(sync(disk)?);
+            }
+        }
+    }
+}
+
+/// A pipe or a device has nothing to make durable, and says so with an error.
+fn sync(disk: &File) -> io::Result<()> {
+    if disk.metadata()?.is_file() { disk.sync_data() } else { Ok(()) }
+}
+
+/// `channels` holds each topic's id and its count of messages.
+fn write_note(
+    writer: &mut Writer<BufWriter<File>>,
+    channels: &mut BTreeMap<&str, (u16, u32)>,
+    note: Note,
+) -> McapResult<()> {
+    if !channels.contains_key(note.topic) {
+        let (schema, encoding) = match note.schema {
+            Some(schema) => (writer.add_schema(note.topic, "jsonschema", schema.as_bytes())?, "json"),
+            None => (0, "msgpack"),
+        };
+        channels.insert(note.topic, (writer.add_channel(schema, note.topic, encoding, &BTreeMap::new())?, 0));
+    }
+    let (channel_id, count) = channels.entry(note.topic).or_default();
+    let header =
+        MessageHeader { channel_id: *channel_id, sequence: *count, log_time: note.time_ns, publish_time: note.time_ns };
+    *count = count.wrapping_add(1);
+    writer.write_to_known_channel(&header, &(note.encode)())
+}

@@ -1,0 +1,57 @@
+//! Where the player's files go, and how they are written without ever losing an older one.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use directories::ProjectDirs;
+
+fn folder(usual: impl Fn(&ProjectDirs) -> &Path) -> PathBuf {
+    let moved = std::env::var_os("APSIS_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    moved
+        .or_else(|| ProjectDirs::from("", "", "apsis").map(|dirs| usual(&dirs).to_owned()))
+        .unwrap_or_else(|| std::env::temp_dir().join("apsis"))
+}
+
+pub(crate) fn settings() -> PathBuf {
+    folder(ProjectDirs::config_dir).join("settings.toml")
+}
+
+/// `recordings`, `saves` or `screenshots`.
+pub(crate) fn data(kind: &str) -> PathBuf {
+    folder(ProjectDirs::data_dir).join(kind)
+}
+
+/// A name in a data folder for something made now.
+pub(crate) fn dated(kind: &str, extension: &str) -> PathBuf {
+    data(kind).join(jiff::Zoned::now().strftime("%Y-%m-%d_%H-%M-%S").to_string()).with_extension(extension)
+}
+
+/// Creates a file that did not exist, adding a number to the name if it must.
+pub(crate) fn create_beside(wanted: &Path) -> io::Result<(PathBuf, File)> {
+    fs::create_dir_all(parent(wanted))?;
+    let mut path = wanted.to_owned();
+    for number in 2.. {
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            created => return created.map(|file| (path, file)),
+        }
+        let mut name = wanted.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("_{number}."));
+        name.push(wanted.extension().unwrap_or_default());
+        path.set_file_name(name);
+    }
+    unreachable!("the numbers do not run out")
+}
+
+pub(crate) fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Replaces a file only once the new one is whole.
+pub(crate) fn replace(path: &Path, write: impl FnOnce(File) -> io::Result<()>) -> io::Result<()> {
+    let draft = tempfile::Builder::new().prefix(".apsis-").make_in(parent(path), |path| File::create_new(path))?;
+    write(draft.as_file().try_clone()?)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}

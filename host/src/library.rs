@@ -1,0 +1,166 @@
+//! All content: the stock files with mods laid over them. Services reach it through the `content` worker.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use apsis_content::{ContentError, Source};
+use apsis_kernel::{Error, Packet, Service, Worker};
+use apsis_messages::{Bulk, Fetch, File, List, Manifest};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::failure::Failure;
+
+/// Folders of a mod nest no deeper, which also ends a loop of links.
+const DEEPEST: usize = 12;
+
+#[derive(Clone)]
+struct Entry {
+    origin: String,
+    /// `None` for an asset that a recording names and this machine lacks.
+    bytes: Option<Cow<'static, [u8]>>,
+    hash: u64,
+    is_modded: bool,
+}
+
+impl Entry {
+    fn new(origin: String, bytes: Cow<'static, [u8]>, is_modded: bool) -> Self {
+        Self { origin, hash: xxh3_64(&bytes), bytes: Some(bytes), is_modded }
+    }
+}
+
+/// A content file as a recording holds it.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Recorded {
+    path: String,
+    hash: u64,
+    modded: bool,
+    /// Assets and stock shaders are named by their hash alone.
+    bytes: Option<serde_bytes::ByteBuf>,
+}
+
+/// Paths are lower case, so that a file is found in any case on any platform.
+#[derive(Clone)]
+pub(crate) struct Library(BTreeMap<String, Entry>);
+
+impl Library {
+    pub(crate) fn new(mods: &[PathBuf]) -> Result<Self, Failure> {
+        let stock = apsis_stock::files()
+            .into_iter()
+            .map(|(path, bytes)| (path.to_lowercase(), Entry::new(path, bytes.into(), false)));
+        let mut library = Self(stock.collect());
+        for folder in mods {
+            fs::read_dir(folder).map_err(Failure::at(folder))?;
+            let mut found = apsis_stock::folders().filter(|top| folder.join(top).is_dir()).peekable();
+            if found.peek().is_none() {
+                let expected: Vec<_> = apsis_stock::folders().collect();
+                return Err(Failure::at(folder)(format!("a mod needs one of the folders {}", expected.join(", "))));
+            }
+            found.try_for_each(|top| library.add_folder(&folder.join(top), top))?;
+        }
+        Ok(library)
+    }
+
+    fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<(), Failure> {
+        if prefix.matches('/').count() > DEEPEST {
+            return Err(Failure::at(folder)("the folders are nested too deeply"));
+        }
+        for entry in fs::read_dir(folder).map_err(Failure::at(folder))? {
+            let path = entry.map_err(Failure::at(folder))?.path();
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if name.starts_with('.') {
+                continue;
+            } else if path.is_dir() {
+                self.add_folder(&path, &format!("{prefix}/{name}"))?;
+            } else if path.is_file() {
+                let bytes = fs::read(&path).map_err(Failure::at(&path))?;
+                self.0.insert(format!("{prefix}/{name}"), Entry::new(path.display().to_string(), bytes.into(), true));
+            }
+        }
+        Ok(())
+    }
+
+    /// What a recording needs to replay on another machine.
+    pub(crate) fn to_recorded(&self) -> Vec<Recorded> {
+        let record = |(path, entry): (&String, &Entry)| {
+            let is_kept = path.starts_with("config/")
+                || path.starts_with("scripts/")
+                || (entry.is_modded && path.starts_with("shaders/"));
+            let bytes = entry.bytes.as_ref().filter(|_| is_kept).map(|bytes| bytes.to_vec().into());
+            Recorded { path: path.clone(), hash: entry.hash, modded: entry.is_modded, bytes }
+        };
+        self.0.iter().map(record).collect()
+    }
+
+    /// Takes the content that a recording was made with. An asset that differs is an error for whoever asks for it.
+    pub(crate) fn adopt_all(&mut self, files: &[Recorded]) {
+        files
+            .iter()
+            .filter(|file| file.bytes.is_some() || file.path.starts_with("assets/"))
+            .for_each(|file| self.adopt(file));
+    }
+
+    /// Takes the mods' files that a save was made with, except where a mod is given now. The rest stays today's.
+    pub(crate) fn adopt_mods(&mut self, files: &[Recorded]) {
+        for file in files.iter().filter(|file| file.modded) {
+            if !self.0.get(&file.path).is_some_and(|entry| entry.is_modded) {
+                self.adopt(file);
+            }
+        }
+    }
+
+    fn adopt(&mut self, file: &Recorded) {
+        if self.0.get(&file.path).is_none_or(|entry| entry.hash != file.hash) {
+            let bytes = file.bytes.as_ref().map(|bytes| bytes.to_vec().into());
+            self.0.insert(
+                file.path.clone(),
+                Entry { origin: file.path.clone(), bytes, hash: file.hash, is_modded: file.modded },
+            );
+        }
+    }
+
+    pub(crate) fn service(self: &Arc<Self>) -> Service {
+        let library = self.clone();
+        Service::worker("content", move |_| Ok(Librarian(library.clone()))).answers::<List>().answers::<Fetch>()
+    }
+
+    fn under(&self, prefix: &str) -> impl Iterator<Item = (&String, &Entry)> {
+        self.0.iter().filter(move |(path, _)| path.starts_with(prefix))
+    }
+}
+
+impl Source for Library {
+    fn file(&self, path: &str) -> Result<Arc<File>, ContentError> {
+        let entry = self
+            .0
+            .get(&path.to_lowercase())
+            .ok_or_else(|| ContentError(format!("there is no content file `{path}`")))?;
+        let missing =
+            || ContentError(format!("this flight was made with another `{path}`: give the mod that has it with --mod"));
+        Ok(Arc::new(File {
+            origin: entry.origin.clone(),
+            bytes: Bulk(entry.bytes.as_ref().ok_or_else(missing)?.to_vec()),
+        }))
+    }
+
+    fn paths(&self, prefix: &str) -> Result<Vec<String>, ContentError> {
+        Ok(self.under(prefix).map(|(path, _)| path.clone()).collect())
+    }
+}
+
+struct Librarian(Arc<Library>);
+
+impl Worker for Librarian {
+    fn answer(&mut self, request: &Packet) -> Result<Packet, Error> {
+        if let Some(List { prefix }) = request.get() {
+            return Ok(Packet::new(Manifest {
+                files: self.0.under(prefix).map(|(path, entry)| (path.clone(), entry.hash)).collect(),
+            }));
+        }
+        let Fetch { path } = request.get().ok_or("not a request for content")?;
+        Ok(self.0.file(path)?.into())
+    }
+}

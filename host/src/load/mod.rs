@@ -1,0 +1,75 @@
+//! Reads the files that describe a flight into messages, and refuses those that are wrong.
+
+mod craft;
+mod scenario;
+mod settings;
+mod system;
+
+use std::io::Read;
+use std::path::Path;
+
+use apsis_content::{ContentError, Source, Text, choose};
+
+pub(crate) use self::scenario::scenario;
+pub(crate) use self::settings::settings;
+use crate::cli::Check;
+use crate::failure::Failure;
+use crate::library::Library;
+
+/// No file that a person writes is larger.
+const LARGEST_FILE: u64 = 16 << 20;
+
+fn read(path: &Path) -> Result<Text, ContentError> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    match read {
+        Ok(length) if length as u64 <= LARGEST_FILE => Text::decode(&path.display().to_string(), &bytes),
+        Ok(_) => Err(ContentError(format!("{}: the file is larger than 16 MiB", path.display()))),
+        Err(error) => Err(ContentError(format!("{}: {error}", path.display()))),
+    }
+}
+
+/// The name, as the library has it, of `folder/NAME.extension`.
+fn find(library: &Library, what: &str, folder: &str, extension: &str, wanted: &str) -> Result<String, String> {
+    choose(what, wanted, &library.names(folder, extension).map_err(|error| error.0)?).cloned()
+}
+
+/// Validates a mod's folder with everything under it, or one file, whose kind is known by its tables.
+pub(crate) fn check(Check { path, content }: &Check) -> Result<(), Failure> {
+    let mods: Vec<_> = content.mods.iter().chain(path.is_dir().then_some(path)).cloned().collect();
+    let library = Library::new(&mods)?;
+    if path.is_dir() {
+        check_library(&library)?;
+    } else {
+        let text = read(path)?;
+        let has =
+            |table: &str| text.text.lines().any(|line| line.trim_start_matches(['[', ' ', '\t']).starts_with(table));
+        if has("part") {
+            craft::parse(&library, text)?;
+        } else if !has("vessel") && ["graphics", "sound", "keys"].into_iter().any(has) {
+            settings::parse(&library, Some(text))?;
+        } else {
+            scenario::parse(&library, text, crate::folders::parent(path))?;
+        }
+    }
+    tracing::info!("{} is valid", path.display());
+    Ok(())
+}
+
+fn check_library(library: &Library) -> Result<(), ContentError> {
+    let each = |folder: &str| {
+        library
+            .names(folder, "toml")
+            .map(|names| names.into_iter().map(move |name| (format!("{folder}/{name}.toml"), name)).collect::<Vec<_>>())
+    };
+    settings::parse(library, None)?;
+    each("config/systems")?.iter().try_for_each(|(_, name)| system::load(library, name).map(drop))?;
+    each("config/parts")?.iter().try_for_each(|(_, name)| craft::part_kind(library, name).map(drop))?;
+    each("config/craft")?.iter().try_for_each(|(path, _)| craft::parse(library, library.text(path)?).map(drop))?;
+    each("config/scenarios")?
+        .iter()
+        .try_for_each(|(path, _)| scenario::parse(library, library.text(path)?, Path::new(".")).map(drop))?;
+    apsis_lua::check_syntax(library)?;
+    apsis_particles::check(library)?;
+    apsis_renderer::check(library)
+}

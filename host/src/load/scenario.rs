@@ -1,0 +1,165 @@
+//! Scenarios: when and where a flight starts, and with what.
+
+use std::path::Path;
+
+use apsis_astro::RANGE_YEARS;
+use apsis_content::{ContentError, Document, Source, Text, choose};
+use apsis_messages::{Body, Inertial, Name, NewVessel, Place, Setup, StarSystem, Time, Vector};
+use jiff::civil::DateTime;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{craft, find, read, system};
+use crate::library::Library;
+
+/// Beyond these a vessel has left the system, and Newton's laws.
+const FARTHEST_M: f64 = 1e15;
+const FASTEST_M_S: f64 = 3e7;
+
+#[derive(Deserialize, JsonSchema)]
+struct ScenarioFile {
+    system: Option<String>,
+    jd: Option<f64>,
+    #[schemars(with = "Option<String>")]
+    date: Option<toml::Value>,
+    mission: Option<String>,
+    #[serde(default)]
+    autopilot: bool,
+    #[serde(default)]
+    #[schemars(length(max = 10_000))]
+    vessel: Vec<VesselEntry>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct VesselEntry {
+    name: Option<String>,
+    craft: String,
+    body: Option<String>,
+    position_m: Option<Vector<Inertial>>,
+    velocity_m_s: Option<Vector<Inertial>>,
+    #[schemars(range(min = -90, max = 90))]
+    latitude_deg: Option<f64>,
+    #[schemars(range(min = -360, max = 360))]
+    longitude_deg: Option<f64>,
+    site: Option<String>,
+}
+
+/// A key of a vessel, and what is wrong with it.
+type Problem = (&'static str, String);
+
+/// A scenario file, or failing that a scenario of the library by name.
+pub(crate) fn scenario(library: &Library, wanted: &Path) -> Result<Setup, ContentError> {
+    if wanted.is_file() || wanted.extension().is_some() || wanted.components().count() > 1 {
+        return parse(library, read(wanted)?, crate::folders::parent(wanted));
+    }
+    let name =
+        find(library, "scenario", "config/scenarios", "toml", &wanted.to_string_lossy()).map_err(ContentError)?;
+    parse(library, library.text(&format!("config/scenarios/{name}.toml"))?, Path::new("."))
+}
+
+/// A craft file that it names is looked for in `folder`.
+pub(super) fn parse(library: &Library, text: Text, folder: &Path) -> Result<Setup, ContentError> {
+    let document: Document<ScenarioFile> = Document::parse(text)?;
+    let file = &document.value;
+    let system_name = find(library, "system", "config/systems", "toml", file.system.as_deref().unwrap_or("sol"));
+    let system = system::load(library, &system_name.map_err(|message| document.error("system", message))?)?;
+    let start = start(file, &system).map_err(|(key, message)| document.error(key, message))?;
+    let mission =
+        file.mission.as_ref().map(|name| find(library, "mission", "scripts/missions", "lua", name).map(Name::from));
+    let mission = mission.transpose().map_err(|message| document.error("mission", message))?;
+    if file.vessel.is_empty() {
+        return Err(document.error("vessel", "a scenario needs at least one [[vessel]]"));
+    }
+
+    let mut vessels = Vec::new();
+    for (index, entry) in file.vessel.iter().enumerate() {
+        let error = |(key, message): Problem| document.error(&format!("vessel.{index}.{key}"), message);
+        let text = if entry.craft.to_lowercase().ends_with(".toml") {
+            read(&folder.join(&entry.craft)).map_err(|problem| error(("craft", problem.0)))?
+        } else {
+            let name = find(library, "craft", "config/craft", "toml", &entry.craft)
+                .map_err(|message| error(("craft", message)))?;
+            library.text(&format!("config/craft/{name}.toml"))?
+        };
+        let (body, place) = place(entry, &system).map_err(error)?;
+        let name = entry.name.as_deref().unwrap_or(&entry.craft).into();
+        vessels.push(NewVessel { name, parts: craft::parse(library, text)?, body: body.name.clone(), place });
+    }
+    Ok(Setup { system, start, mission, autopilot: file.autopilot, vessels })
+}
+
+fn start(file: &ScenarioFile, system: &StarSystem) -> Result<Time, Problem> {
+    let (key, time) = match (file.jd, &file.date) {
+        (None, None) => return Ok(system.epoch),
+        (Some(_), Some(_)) => return Err(("date", "give `jd` or `date`, not both".into())),
+        (Some(jd), None) => ("jd", Time::from_julian_date(jd.clamp(-1e8, 1e8))),
+        (None, Some(date)) => {
+            let text =
+                date.as_str().map(str::to_owned).or(date.as_datetime().map(ToString::to_string)).unwrap_or_default();
+            let has_offset = text.get(10..).is_some_and(|time| time.contains(['+', '-']));
+            let parsed = text.trim().parse::<DateTime>().ok().filter(|_| !has_offset);
+            let date = parsed.ok_or((
+                "date",
+                "`date` must be like 2000-01-01T12:00:00. It is in TDB, so it has no time zone".into(),
+            ))?;
+            ("date", Time(date.duration_since(jiff::civil::datetime(2000, 1, 1, 12, 0, 0, 0)).as_micros() as i64))
+        }
+    };
+    if time.since(system.epoch).abs() > RANGE_YEARS * 365.25 * 86_400.0 {
+        return Err((
+            key,
+            format!(
+                "`{key}` must be within {RANGE_YEARS} years of the system's epoch, JD {}",
+                system.epoch.julian_date()
+            ),
+        ));
+    }
+    Ok(time)
+}
+
+fn place<'a>(entry: &VesselEntry, system: &'a StarSystem) -> Result<(&'a Body, Place), Problem> {
+    let names: Vec<_> = system.bodies.iter().map(|body| &*body.name).collect();
+    let named = entry
+        .body
+        .as_ref()
+        .map(|name| choose("body", name, &names))
+        .transpose()
+        .map_err(|message| ("body", message))?;
+    let named = named.and_then(|name| system.body(name));
+    let body = || named.ok_or(("craft", "this vessel needs a `body`".to_owned()));
+    match (&entry.site, entry.latitude_deg, entry.longitude_deg, entry.position_m, entry.velocity_m_s) {
+        (Some(wanted), None, None, None, None) => {
+            let bodies = system.bodies.iter().filter(|body| named.is_none_or(|named| named.name == body.name));
+            let sites: Vec<_> = bodies.flat_map(|body| body.sites.iter().map(move |site| (body, site))).collect();
+            let names: Vec<_> = sites.iter().map(|(_, site)| &*site.name).collect();
+            let name = choose("site", wanted, &names).map_err(|message| ("site", message))?;
+            let (body, site) = sites[names.iter().position(|other| other == name).unwrap_or_default()];
+            Ok((body, Place::Ground { latitude_deg: site.latitude_deg, longitude_deg: site.longitude_deg }))
+        }
+        (None, Some(latitude_deg), Some(longitude_deg), None, None) => match body()? {
+            body if body.ground.is_none() => Err(("body", format!("`{}` has no ground to stand on", body.name))),
+            body => Ok((body, Place::Ground { latitude_deg, longitude_deg })),
+        },
+        (None, None, None, Some(position_m), Some(velocity_m_s)) => match body()? {
+            body if position_m.length() < body.radius_m => Err((
+                "position_m",
+                format!(
+                    "`position_m` is inside `{}`: it is from the centre, and the radius is {} m",
+                    body.name, body.radius_m
+                ),
+            )),
+            _ if position_m.length() > FARTHEST_M => {
+                Err(("position_m", format!("`position_m` must be within {FARTHEST_M:e} m")))
+            }
+            _ if velocity_m_s.length() > FASTEST_M_S => {
+                Err(("velocity_m_s", "`velocity_m_s` must be under a tenth of light's".into()))
+            }
+            body => Ok((body, Place::Space { position_m, velocity_m_s })),
+        },
+        _ => Err((
+            "craft",
+            "a vessel needs either `site`, or `latitude_deg` and `longitude_deg`, or `position_m` and `velocity_m_s`"
+                .into(),
+        )),
+    }
+}

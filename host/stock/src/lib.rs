@@ -1,0 +1,26 @@
+//! The stock content, embedded so that the program runs from anywhere. Only the host may depend on this.
+
+use include_dir::{Dir, include_dir};
+
+static FOLDERS: [(&str, Dir); 4] = [
+    ("assets", include_dir!("$CARGO_MANIFEST_DIR/../../assets")),
+    ("config", include_dir!("$CARGO_MANIFEST_DIR/../../config")),
+    ("scripts", include_dir!("$CARGO_MANIFEST_DIR/../../scripts")),
+    ("shaders", include_dir!("$CARGO_MANIFEST_DIR/../../shaders")),
+];
+
+/// The top folders of content, which are also those of a mod.
+pub fn folders() -> impl Iterator<Item = &'static str> {
+    FOLDERS.iter().map(|(name, _)| *name)
+}
+
+/// Every file, with its path.
+pub fn files() -> Vec<(String, &'static [u8])> {
+    let mut waiting: Vec<_> = FOLDERS.iter().map(|(top, folder)| (*top, folder)).collect();
+    let mut files = Vec::new();
+    while let Some((top, folder)) = waiting.pop() {
+        waiting.extend(folder.dirs().map(|inner| (top, inner)));
+        files.extend(folder.files().map(|file| (format!("{top}/{}", file.path().display()), file.contents())));
+    }
+    files
+}

@@ -1,0 +1,68 @@
+-- Numbers and keys as the player reads them.
+
+local format = {}
+
+-- A whole number with commas between the thousands.
+---@param value number
+---@return string
+function format.whole(value)
+    local digits = ("%.0f"):format(math.abs(value))
+    local grouped = digits:reverse():gsub("(%d%d%d)", "%1,"):reverse():gsub("^,", "")
+    return (value <= -0.5 and "-" or "") .. grouped
+end
+
+---@param metres number
+---@return string
+function format.distance(metres)
+    if math.abs(metres) < 1e4 then
+        return format.whole(metres) .. " m"
+    elseif math.abs(metres) < 1e6 then
+        return ("%.1f km"):format(metres / 1e3)
+    end
+    return format.whole(metres / 1e3) .. " km"
+end
+
+---@param metres_per_second number
+---@return string
+function format.speed(metres_per_second)
+    return format.whole(metres_per_second) .. " m/s"
+end
+
+---@param seconds number
+---@return string
+function format.duration(seconds)
+    local whole = math.floor(math.min(math.max(seconds, 0), 1e15))
+    if whole >= 86400 then
+        return ("%dd %02d:%02d"):format(whole // 86400, whole // 3600 % 24, whole // 60 % 60)
+    elseif whole >= 3600 then
+        return ("%d:%02d:%02d"):format(whole // 3600, whole // 60 % 60, whole % 60)
+    end
+    return ("%d:%02d"):format(whole // 60, whole % 60)
+end
+
+---@type table<string, string>
+local KEY_CAPS = {
+    Period = ".", Comma = ",", Slash = "/", BracketLeft = "[", BracketRight = "]",
+    Equal = "=", Minus = "-", Escape = "Esc", CapsLock = "Caps",
+}
+
+-- What is printed on the first key that does an action.
+---@param keys table<string, string[]>
+---@param action string
+---@return string
+function format.key(keys, action)
+    local key = (keys[action] or {})[1]
+    return key and (KEY_CAPS[key] or key) or "no key"
+end
+
+-- Puts the key in brackets wherever an action stands in braces.
+---@param keys table<string, string[]>
+---@param text string
+---@return string
+function format.with_keys(keys, text)
+    return (text:gsub("{([%a_]+)}", function(action)
+        return keys[action] and "[" .. format.key(keys, action) .. "]"
+    end))
+end
+
+return format

@@ -1,0 +1,54 @@
+-- The flight scene, with its map. `update` acts on the keys and places the camera, and `draw` shows the instruments.
+
+local cameras = require("scenes.flight.cameras")
+local controls = require("scenes.flight.controls")
+local help = require("scenes.flight.help")
+local instruments = require("scenes.flight.instruments")
+local map = require("scenes.flight.map")
+local menu = require("scenes.flight.menu")
+local messages = require("scenes.flight.messages")
+local stages = require("scenes.flight.stages")
+
+-- All that the scene remembers. It survives a restart of the service.
+---@class FlightState
+---@field map? boolean
+---@field map_focus? integer A place in the list of bodies. Without one it is the vessel's own.
+---@field chase? boolean
+---@field views? table<string, View>
+---@field length_m? number The vessel's, eased.
+---@field hidden? boolean
+---@field help? boolean Until the player chooses, it shows on the ground only.
+---@field fine? boolean
+---@field stick? number[] The steering that was last sent.
+---@field throttle? number While a throttle key is down.
+---@field warping? boolean Whether the player has touched the warp.
+---@field load_held_s? number
+---@field messages? {text: string, until_s: number}[]
+
+local scene = {}
+
+---@param frame Frame
+---@param state FlightState
+---@return Shot
+function scene.update(frame, state)
+    messages.update(frame, state)
+    controls.update(frame, state)
+    return cameras.update(frame, state)
+end
+
+---@param frame Frame
+---@param state FlightState
+function scene.draw(frame, state)
+    if not state.hidden then
+        if state.map then
+            map.draw(frame)
+        end
+        instruments.draw(frame, state)
+        stages.draw(frame)
+        help.draw(frame, state)
+        messages.draw(frame, state)
+    end
+    menu.draw(frame, state)
+end
+
+return scene

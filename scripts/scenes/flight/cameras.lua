@@ -1,0 +1,109 @@
+-- The three cameras: round the vessel with the horizon level, behind it, and the map. Each keeps its own view.
+
+local clamp = require("lib.scalar").clamp
+local controls = require("scenes.flight.controls")
+local messages = require("scenes.flight.messages")
+local theme = require("lib.theme")
+local vector = require("lib.vector")
+
+local DEGREES_PER_PIXEL, DEGREES_PER_S = 0.25, 70
+local ZOOM_PER_LINE, LINES_PER_S = 0.14, 9
+-- How fast the distance follows a change in the vessel's length, per second.
+local EASING = 0.8
+
+---@class View
+---@field heading_deg number
+---@field pitch_deg number
+---@field zoom number The logarithm of the distance, over the usual one.
+
+local cameras = {}
+
+-- The map opens over the vessel.
+---@param vessel Vessel
+---@return View
+local function over(vessel)
+    local up = vector.unit(vessel.position_m)
+    return {
+        heading_deg = math.deg(math.atan(up[2], -up[1])) + 18,
+        pitch_deg = clamp(-math.deg(math.asin(clamp(up[3], -1, 1))) - 18, -85, 85),
+        zoom = 0,
+    }
+end
+
+---@param frame Frame
+---@param state FlightState
+---@param views table<string, View>
+local function choose(frame, state, views)
+    for _, action in ipairs(frame.input.pressed) do
+        if action == "map" then
+            state.map, state.map_focus, views.map = not state.map, nil, over(frame.vessel)
+        elseif action == "camera" and not state.map then
+            state.chase = not state.chase
+            messages.add(frame, state, state.chase and "Chase camera" or "Orbit camera")
+        elseif action == "focus" and state.map then
+            for index, body in ipairs(frame.bodies) do
+                state.map_focus = state.map_focus or (body.name == frame.body.name and index or nil)
+            end
+            state.map_focus, views.map.zoom = (state.map_focus or 1) % #frame.bodies + 1, 0
+            messages.add(frame, state, frame.bodies[state.map_focus].title)
+        end
+    end
+end
+
+---@param frame Frame
+---@param view View
+---@param nearest number
+---@param farthest number
+local function move(frame, view, nearest, farthest)
+    local input, turn = frame.input, DEGREES_PER_S * frame.dt_s
+    local across = input.drag[1] * DEGREES_PER_PIXEL + controls.axis(frame, "look_left", "look_right") * turn
+    local down = input.drag[2] * DEGREES_PER_PIXEL + controls.axis(frame, "look_up", "look_down") * turn
+    local lines = input.wheel + controls.axis(frame, "zoom_in", "zoom_out") * LINES_PER_S * frame.dt_s
+    view.heading_deg = (view.heading_deg + across) % 360
+    view.pitch_deg = clamp(view.pitch_deg - down, -89, 89)
+    view.zoom = clamp(view.zoom - lines * ZOOM_PER_LINE, math.log(nearest), math.log(farthest))
+end
+
+---@param frame Frame
+---@param state FlightState
+---@return Shot
+function cameras.update(frame, state)
+    local views = state.views or {
+        orbit = { heading_deg = 338, pitch_deg = -2, zoom = 0 },
+        chase = { heading_deg = 0, pitch_deg = -18, zoom = 0 },
+    }
+    state.views = views
+    choose(frame, state, views)
+
+    -- A wreck has no length, and is watched from far enough to take in the fire.
+    local length_m = frame.vessel_length_m > 0 and frame.vessel_length_m or 70
+    state.length_m = length_m + ((state.length_m or length_m) - length_m) * math.exp(-EASING * frame.dt_s)
+
+    if state.map then
+        local view, body = views.map, state.map_focus and frame.bodies[state.map_focus] or frame.body
+        move(frame, view, 0.32, 1e5)
+        return {
+            focus = body.name,
+            axes = "stars",
+            heading_deg = view.heading_deg,
+            pitch_deg = view.pitch_deg,
+            distance_m = body.radius_m * 4.2 * math.exp(view.zoom),
+            field_deg = 40,
+            path = { colour = theme.warm, width = 2.2 },
+        }
+    end
+    local view = state.chase and views.chase or views.orbit
+    move(frame, view, 0.3, 1e4)
+    -- The horizon sinks as the vessel climbs, and the view follows it down.
+    local radius_m = frame.body.radius_m
+    local dip_deg = math.deg(math.acos(math.min(1, radius_m / (radius_m + frame.vessel.altitude_m))))
+    return {
+        axes = state.chase and "vessel" or "horizon",
+        heading_deg = view.heading_deg,
+        pitch_deg = view.pitch_deg - (state.chase and 0 or math.min(2.2 * dip_deg, dip_deg + 7)),
+        distance_m = (8 + 2.0 * state.length_m) * math.exp(view.zoom),
+        field_deg = 50,
+    }
+end
+
+return cameras

@@ -1,0 +1,207 @@
+-- Turns the player's keys into commands.
+
+local clamp = require("lib.scalar").clamp
+local help = require("scenes.flight.help")
+local messages = require("scenes.flight.messages")
+
+local WARPS = { 1, 2, 4, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7 }
+local FASTEST_ACTIVE_WARP = 4
+local THROTTLE_PER_S = 0.7
+local FINE = 0.25
+-- Loading throws the flight away, so its key must be held.
+local LOAD_HOLD_S = 0.7
+local AUTOPILOT_IS_FLYING = "The autopilot is flying. Press {autopilot} to take over"
+
+local controls = {}
+
+---@param frame Frame
+---@param state FlightState
+---@param step integer
+local function change_warp(frame, state, step)
+    local index = 1
+    while index < #WARPS and WARPS[index] < frame.pace.warp do
+        index = index + 1
+    end
+    local factor = WARPS[clamp(index + step, 1, #WARPS)]
+    local vessel = frame.vessel
+    if factor > FASTEST_ACTIVE_WARP and (vessel.thrust_n > 0 or (vessel.situation == "flying" and not vessel.coast)) then
+        return messages.add(frame, state, "Faster warp needs the engines off and no air around you")
+    end
+    game.send({ kind = "warp", factor = factor })
+end
+
+---@param frame Frame
+---@param state FlightState
+---@param step integer
+local function switch_vessel(frame, state, step)
+    local others, count = {}, #frame.vessels
+    for index = 2, count do
+        local other = frame.vessels[index]
+        if other.situation ~= "destroyed" then
+            others[(other.id - frame.vessel.id) * step % count] = other
+        end
+    end
+    for distance = 1, count do
+        if others[distance] then
+            game.send({ kind = "switch", vessel = others[distance].id })
+            return messages.add(frame, state, others[distance].name)
+        end
+    end
+    messages.add(frame, state, "There is no other vessel")
+end
+
+---@alias Action fun(frame: Frame, state: FlightState)
+
+-- What moves the vessel's own controls, which the autopilot may be holding.
+---@type table<string, Action>
+local flying = {}
+
+function flying.throttle_full()
+    game.send({ kind = "throttle", level = 1 })
+end
+
+function flying.throttle_cut()
+    game.send({ kind = "throttle", level = 0 })
+end
+
+function flying.stage()
+    game.send({ kind = "stage" })
+end
+
+function flying.assist(frame)
+    game.send({ kind = "assist", on = not frame.vessel.controls.assist })
+end
+
+---@type table<string, Action>
+local actions = {}
+
+function actions.autopilot(frame, state)
+    game.send({ kind = "autopilot", on = not frame.world.autopilot })
+    messages.add(frame, state, frame.world.autopilot and "You have the controls" or "The autopilot has the controls")
+end
+
+function actions.fine(frame, state)
+    state.fine = not state.fine
+    messages.add(frame, state, state.fine and "Fine steering" or "Full steering")
+end
+
+function actions.warp_up(frame, state)
+    state.warping = true
+    change_warp(frame, state, 1)
+end
+
+function actions.warp_down(frame, state)
+    change_warp(frame, state, -1)
+end
+
+function actions.warp_off()
+    game.send({ kind = "warp", factor = 1 })
+end
+
+function actions.next_vessel(frame, state)
+    switch_vessel(frame, state, 1)
+end
+
+function actions.previous_vessel(frame, state)
+    switch_vessel(frame, state, -1)
+end
+
+function actions.pause(frame)
+    game.send({ kind = "pause", on = not frame.pace.paused })
+end
+
+function actions.hide_interface(_, state)
+    state.hidden = not state.hidden
+end
+
+function actions.help(frame, state)
+    state.help = not help.is_open(frame, state)
+end
+
+function actions.screenshot()
+    game.ask({ kind = "screenshot" })
+end
+
+function actions.quick_save()
+    game.ask({ kind = "quick_save" })
+end
+
+function actions.quick_load(frame, state)
+    state.load_held_s = 0
+    messages.add(frame, state, "Hold {quick_load} to load the quick save")
+end
+
+-- Does what a key would.
+---@param frame Frame
+---@param state FlightState
+---@param action string
+function controls.press(frame, state, action)
+    if actions[action] then
+        actions[action](frame, state)
+    elseif flying[action] and frame.world.autopilot then
+        messages.add(frame, state, AUTOPILOT_IS_FLYING)
+    elseif flying[action] and not frame.pace.paused then
+        flying[action](frame, state)
+    end
+end
+
+---@param frame Frame
+---@param more string
+---@param less string
+---@return number
+function controls.axis(frame, more, less)
+    local held = frame.input.held
+    return (held[more] and 1 or 0) - (held[less] and 1 or 0)
+end
+
+---@param frame Frame
+---@param state FlightState
+local function fly(frame, state)
+    local reach = state.fine and FINE or 1
+    local pitch = controls.axis(frame, "pitch_up", "pitch_down") * reach
+    local yaw = controls.axis(frame, "yaw_right", "yaw_left") * reach
+    local roll = controls.axis(frame, "roll_right", "roll_left") * reach
+    local push = controls.axis(frame, "throttle_up", "throttle_down")
+    if frame.world.autopilot then
+        if pitch ~= 0 or yaw ~= 0 or roll ~= 0 or push ~= 0 then
+            messages.add(frame, state, AUTOPILOT_IS_FLYING)
+        end
+        state.stick, state.throttle = nil, nil
+        return
+    end
+    local sent = state.stick or { 0, 0, 0 }
+    if pitch ~= sent[1] or yaw ~= sent[2] or roll ~= sent[3] then
+        game.send({ kind = "steer", pitch = pitch, yaw = yaw, roll = roll })
+        state.stick = { pitch, yaw, roll }
+    end
+    -- The level is counted here while the key is down, because the vessel's own lags a tick or two behind.
+    if push ~= 0 and not frame.pace.paused then
+        local from = state.throttle or frame.vessel.controls.throttle
+        state.throttle = clamp(from + push * THROTTLE_PER_S * frame.dt_s, 0, 1)
+        game.send({ kind = "throttle", level = state.throttle })
+    else
+        state.throttle = nil
+    end
+end
+
+---@param frame Frame
+---@param state FlightState
+function controls.update(frame, state)
+    for _, action in ipairs(frame.input.pressed) do
+        controls.press(frame, state, action)
+    end
+    fly(frame, state)
+    -- Warp that the player turned up ends at the air, so that a descent does not take them by surprise.
+    for _, event in ipairs(frame.events) do
+        if state.warping and event.vessel == frame.vessel.id and event.what.kind == "entry" then
+            actions.warp_off(frame, state)
+        end
+    end
+    state.load_held_s = frame.input.held.quick_load and state.load_held_s and state.load_held_s + frame.dt_s or nil
+    if (state.load_held_s or 0) > LOAD_HOLD_S then
+        game.ask({ kind = "quick_load" })
+        state.load_held_s = nil
+    end
+end
+
+return controls

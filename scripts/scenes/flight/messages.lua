@@ -1,0 +1,86 @@
+-- The mission's card, and messages that stay for a few seconds.
+
+local format = require("lib.format")
+local theme = require("lib.theme")
+
+local SHOWN_S = 4
+local MOST = 3
+local CARD_WIDTH = 290
+
+local messages = {}
+
+-- A message that is already showing just stays longer.
+---@param frame Frame
+---@param state FlightState
+---@param text string
+function messages.add(frame, state, text)
+    local kept = {}
+    for _, message in ipairs(state.messages or {}) do
+        kept[#kept + 1] = message.text ~= text and message or nil
+    end
+    kept[#kept + 1] = { text = text, until_s = frame.now_s + SHOWN_S }
+    state.messages = table.move(kept, math.max(1, #kept - MOST + 1), #kept, 1, {})
+end
+
+---@param what Happening
+---@return string?
+local function describe(what)
+    if what.kind == "crash" then
+        return ("%s hit the surface at %s"):format(what.part, format.speed(what.speed_m_s or 0))
+    end
+    return ({ liftoff = "Liftoff", separation = "Stage separation", flameout = "Out of propellant" })[what.kind]
+end
+
+---@param frame Frame
+---@param state FlightState
+function messages.update(frame, state)
+    for _, event in ipairs(frame.events) do
+        local text = event.vessel == frame.vessel.id and describe(event.what)
+        if text then
+            messages.add(frame, state, text)
+        end
+    end
+    for _, text in ipairs(frame.notices) do
+        messages.add(frame, state, text)
+    end
+end
+
+---@param frame Frame
+local function draw_mission(frame)
+    local mission = frame.mission
+    local title, text, colour = mission.title, mission.text, theme.accent
+    if mission.outcome == "success" then
+        title, colour = title .. ": done", theme.good
+    elseif mission.outcome == "failure" then
+        title, colour = title .. ": failed", theme.bad
+    elseif frame.world.autopilot then
+        text = "Autopilot: " .. mission.autopilot .. ".\nPress {autopilot} to take over."
+    end
+    if mission.title == "" then
+        return
+    end
+    text = format.with_keys(frame.settings.keys, text)
+    local x, y, style = theme.margin, theme.margin, { wrap = CARD_WIDTH - 28 }
+    local _, height = ui.text(0, 0, text, 13, "#00000000", style)
+    theme.card(x, y, CARD_WIDTH, height + 48)
+    ui.text(x + 14, y + 20, title:upper(), 12, colour, { bold = true })
+    ui.text(x + 14, y + 44, text, 13, theme.text, style)
+end
+
+---@param frame Frame
+---@param state FlightState
+function messages.draw(frame, state)
+    draw_mission(frame)
+    local y = 104
+    for _, message in ipairs(state.messages or {}) do
+        if message.until_s > frame.now_s then
+            local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }
+            local width, height = ui.text(0, 0, text, 14, "#00000000", style)
+            theme.card((frame.width - width) / 2 - 14, y - 15, width + 28, height + 13)
+            ui.text(frame.width / 2, y, text, 14, theme.text, style)
+            y = y + height + 18
+        end
+    end
+end
+
+return messages

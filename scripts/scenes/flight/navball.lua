@@ -1,0 +1,161 @@
+-- The navball: the sky and the ground as the pilot sees them, with the nose in the middle.
+
+local theme = require("lib.theme")
+local vector = require("lib.vector")
+
+local SKY, GROUND, GRID = "#3b8ed0", "#a8662f", "#ffffff70"
+local PROGRADE = "#e4f56a"
+local STEP = math.rad(7.5)
+local COMPASS = { "N", "45", "E", "135", "S", "225", "W", "315" }
+
+-- A ball on the screen. Its directions are in the vessel's axes, so x is right, z is up, and y faces the player.
+---@class Ball
+---@field x number
+---@field y number
+---@field radius number
+---@field up Vector
+---@field north Vector
+---@field east Vector
+
+local navball = {}
+
+---@param ball Ball
+---@param heading number
+---@param pitch number
+---@return Vector
+local function direction(ball, heading, pitch)
+    local level = vector.mix(ball.north, math.cos(heading), ball.east, math.sin(heading))
+    return vector.mix(level, math.cos(pitch), ball.up, math.sin(pitch))
+end
+
+---@param ball Ball
+---@param towards Vector
+---@return number, number
+local function on_screen(ball, towards)
+    return ball.x + towards[1] * ball.radius, ball.y - towards[3] * ball.radius
+end
+
+-- The half that the nose is in is convex on the screen: half the rim, and half the horizon's ellipse.
+---@param ball Ball
+local function draw_halves(ball)
+    local side = ball.up[2] >= 0 and 1 or -1
+    local turn = math.atan(-ball.up[3] * side, ball.up[1] * side)
+    local cos, sin, points = math.cos(turn), math.sin(turn), {}
+    for step = 0, 47 do
+        local angle = step * STEP - math.pi / 2
+        local along, across = math.cos(angle) * ball.radius, math.sin(angle) * ball.radius
+        along = along < 0 and along * math.abs(ball.up[2]) or along
+        points[#points + 1] = ball.x + along * cos - across * sin
+        points[#points + 1] = ball.y + along * sin + across * cos
+    end
+    ui.circle(ball.x, ball.y, ball.radius, side > 0 and GROUND or SKY)
+    ui.polygon(points, side > 0 and SKY or GROUND)
+end
+
+-- Draws the part of a curve that faces the player.
+---@param ball Ball
+---@param steps integer
+---@param at fun(angle: number): Vector
+---@param colour string
+---@param width number
+local function draw_curve(ball, steps, at, colour, width)
+    local points = {}
+    for step = 0, steps do
+        local towards = at(step * STEP)
+        if towards[2] > 0 then
+            points[#points + 1], points[#points + 2] = on_screen(ball, towards)
+        end
+        if towards[2] <= 0 or step == steps then
+            if #points >= 4 then
+                ui.line(points, colour, width)
+            end
+            points = {}
+        end
+    end
+end
+
+---@param ball Ball
+---@param towards Vector
+---@param text string
+---@param size number
+local function draw_label(ball, towards, text, size)
+    if towards[2] > 0.4 then
+        local x, y = on_screen(ball, towards)
+        ui.text(x, y, text, size, "#ffffff", { align = "centre", bold = size > 10 })
+    end
+end
+
+---@param ball Ball
+local function draw_grid(ball)
+    for pitch = -60, 60, 30 do
+        draw_curve(ball, 48, function(angle)
+            return direction(ball, angle, math.rad(pitch))
+        end, pitch == 0 and "#ffffff" or GRID, pitch == 0 and 1.8 or 1)
+    end
+    for index, name in ipairs(COMPASS) do
+        local heading = math.rad(45 * (index - 1))
+        draw_curve(ball, 22, function(angle)
+            return direction(ball, heading, angle + STEP - math.pi / 2)
+        end, name == "N" and "#ff8f7acc" or GRID, 1)
+        draw_label(ball, direction(ball, heading, math.rad(9)), name, #name == 1 and 13 or 9)
+        if #name == 1 then
+            draw_label(ball, direction(ball, heading, math.rad(45)), name, 12)
+            for _, pitch in ipairs({ -60, -30, 30, 60 }) do
+                draw_label(ball, direction(ball, heading + math.rad(22.5), math.rad(pitch)), tostring(pitch), 9)
+            end
+        end
+    end
+end
+
+-- Whichever of prograde and retrograde faces the player.
+---@param ball Ball
+---@param motion Vector
+local function draw_motion(ball, motion)
+    local is_ahead = motion[2] >= 0
+    local x, y = on_screen(ball, vector.mix(motion, is_ahead and 1 or -1, motion, 0))
+    for _, pen in ipairs({ { theme.ink, 4 }, { PROGRADE, 2 } }) do
+        ui.circle(x, y, 7, pen[1], pen[2])
+        ui.line({ x - 15, y, x - 8, y }, pen[1], pen[2])
+        ui.line({ x + 8, y, x + 15, y }, pen[1], pen[2])
+        ui.line({ x, y - 15, x, y - 8 }, pen[1], pen[2])
+        if not is_ahead then
+            ui.line({ x - 5, y - 5, x + 5, y + 5 }, pen[1], pen[2])
+            ui.line({ x - 5, y + 5, x + 5, y - 5 }, pen[1], pen[2])
+        end
+    end
+end
+
+-- Returns the nose's heading and pitch in degrees.
+---@param x number
+---@param y number
+---@param radius number
+---@param vessel Vessel
+---@param velocity Vector
+---@return number, number
+function navball.draw(x, y, radius, vessel, velocity)
+    local attitude = vessel.attitude
+    local up, north = vector.seen_from(vector.unit(vessel.position_m), attitude), vector.seen_from(vessel.north, attitude)
+    ---@type Ball
+    local ball = { x = x, y = y, radius = radius, up = up, north = north, east = vector.cross(north, up) }
+
+    ui.circle(x, y, radius + 6, theme.panel)
+    draw_halves(ball)
+    draw_grid(ball)
+    -- Rings that darken towards the rim make the disc a ball.
+    for ring = 1, 5 do
+        ui.circle(x, y, radius - ring * ring, "#00000016", ring * ring)
+    end
+    ui.circle(x, y, radius, theme.dim, 1.2)
+    if vector.length(velocity) > 1 then
+        draw_motion(ball, vector.seen_from(vector.unit(velocity), attitude))
+    end
+    local wings = { x - 30, y, x - 11, y, x, y + 10, x + 11, y, x + 30, y }
+    ui.line(wings, theme.ink, 5)
+    ui.line(wings, theme.warm, 2.6)
+    ui.circle(x, y, 2.2, theme.warm)
+
+    local level = math.sqrt(ball.east[2] * ball.east[2] + north[2] * north[2])
+    return level > 0.002 and math.deg(math.atan(ball.east[2], north[2])) % 360 or 0, math.deg(math.atan(up[2], level))
+end
+
+return navball

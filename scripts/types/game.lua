@@ -1,0 +1,109 @@
+---@meta
+-- What scripts are given, for editors and type checkers. This file is never run.
+
+---@alias Vector number[] x, y and z.
+---@alias Quaternion number[] x, y, z and w.
+---@alias Situation "landed"|"splashed"|"flying"|"orbiting"|"escaping"|"destroyed"
+
+---@class Orbit
+---@field periapsis_m number From the body's centre.
+---@field apoapsis_m? number Absent when unbound, as are the two times.
+---@field eccentricity number
+---@field inclination_deg number
+---@field period_s? number
+---@field time_to_apoapsis_s? number
+
+---@class Controls
+---@field pitch number
+---@field yaw number
+---@field roll number
+---@field throttle number
+---@field assist boolean
+
+-- Vectors are in inertial axes from the body's centre, except where the vessel's are named:
+-- x to the pilot's right, y to the nose, z over the pilot's head.
+---@class Vessel
+---@field id integer
+---@field name string
+---@field body string
+---@field situation Situation
+---@field parts integer
+---@field mass_kg number
+---@field position_m Vector
+---@field velocity_m_s Vector
+---@field surface_velocity_m_s Vector
+---@field attitude Quaternion From the vessel's axes to inertial ones.
+---@field angular_velocity_rad_s Vector In the vessel's axes.
+---@field authority_rad_s2 Vector What full steering gives about each of the vessel's axes.
+---@field north Vector
+---@field latitude_deg number
+---@field longitude_deg number
+---@field altitude_m number
+---@field ground_m number
+---@field orbit Orbit
+---@field coast? table Present while the vessel is on rails.
+---@field controls Controls
+---@field thrust_n number
+---@field full_thrust_n number
+---@field full_flow_kg_s number
+---@field stages_left integer
+---@field pressure_pa number
+---@field dynamic_pressure_pa number
+---@field mach number
+---@field load_g number
+
+---@class Body
+---@field name string
+---@field title string
+---@field gm_m3_s2 number
+---@field radius_m number
+---@field air_top_m number
+
+---@class Happening
+---@field kind "ignition"|"separation"|"flameout"|"liftoff"|"touchdown"|"entry"|"crash"
+---@field part? string
+---@field speed_m_s? number
+
+---@class Event
+---@field vessel integer
+---@field what Happening
+
+---@class Command
+---@field kind "steer"|"throttle"|"stage"|"assist"|"autopilot"|"switch"|"warp"|"pause"
+---@field pitch? number
+---@field yaw? number
+---@field roll? number
+---@field level? number
+---@field on? boolean
+---@field vessel? integer
+---@field factor? number
+
+-- What a phase of a mission or an autopilot sees.
+---@class Flight
+---@field vessel Vessel
+---@field body Body
+---@field elapsed_s number
+---@field events Event[]
+
+---@alias Phase fun(flight: Flight, state: table): string? It may name the next phase.
+
+---@class PhasedScript
+---@field title? string
+---@field autopilot? string For a mission: the script in `autopilots/` that can fly it.
+---@field first string
+---@field phases table<string, Phase>
+
+---@class Game
+---@field send fun(command: Command)
+---@field say fun(text: string) Missions and autopilots: sets the line that tells what is going on.
+---@field notice fun(text: string) Missions and autopilots: shows a message for a few seconds.
+---@field succeed fun(text: string) Ends a mission, or has an autopilot give the controls back.
+---@field fail fun(text: string)
+---@field ask fun(errand: {kind: "restart"|"quick_save"|"quick_load"|"screenshot"|"quit"}) Scenes only.
+game = {}
+
+-- Use this and not `^`, whose last digit depends on the computer.
+---@param x number
+---@param power number
+---@return number
+function math.pow(x, power) end

@@ -1,0 +1,114 @@
+//! A TOML file, read into a type and kept so that later errors can still point into it.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{ContentError, Source, Text, schema};
+
+pub struct Document<T> {
+    pub value: T,
+    source: Text,
+}
+
+impl<T: DeserializeOwned + JsonSchema> Document<T> {
+    pub fn load(source: &(impl Source + ?Sized), path: &str) -> Result<Self, ContentError> {
+        Self::parse(source.text(path)?)
+    }
+
+    /// Refuses unknown keys, numbers that are not finite, and whatever is outside the ranges in `T`'s schema.
+    pub fn parse(source: Text) -> Result<Self, ContentError> {
+        let from_toml = |error: toml::de::Error| {
+            let message = error.message().replace("f64", "a number").replace("f32", "a number").replace("field", "key");
+            error_at(&source, error.span().map_or(0, |span| span.start), &message)
+        };
+        let table = DeTable::parse(&source.text).map_err(from_toml)?;
+        schema::check::<T>(table.get_ref()).map_err(|(offset, message)| error_at(&source, offset, &message))?;
+        let value = toml::from_str(&source.text).map_err(from_toml)?;
+        Ok(Self { value, source })
+    }
+}
+
+impl<T> Document<T> {
+    /// An error at a dotted path such as `vessel.0.craft`, or at as much of it as the file has.
+    pub fn error(&self, path: &str, message: impl std::fmt::Display) -> ContentError {
+        let mut offset = 0;
+        if let Ok(table) = DeTable::parse(&self.source.text) {
+            let mut value = &DeValue::Table(table.into_inner());
+            for step in path.split('.') {
+                let Some(inner) = step.parse::<usize>().map_or_else(|_| value.get(step), |index| value.get(index))
+                else {
+                    break;
+                };
+                (offset, value) = (inner.span().start, inner.get_ref());
+            }
+        }
+        error_at(&self.source, offset, &message.to_string())
+    }
+}
+
+/// `file:line: message`, and then that line, which shows the key.
+fn error_at(source: &Text, offset: usize, message: &str) -> ContentError {
+    let before = &source.text.as_bytes()[..offset.min(source.text.len())];
+    let index = before.iter().filter(|byte| **byte == b'\n').count();
+    let line: String = source.text.lines().nth(index).unwrap_or_default().trim().chars().take(120).collect();
+    let quoted = if line.is_empty() || line.starts_with('#') { String::new() } else { format!("\n    {line}") };
+    ContentError(format!("{}:{}: {}{quoted}", source.origin, index + 1, message.trim_end()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq, serde::Deserialize, JsonSchema)]
+    struct Sample {
+        #[serde(default)]
+        tank: Vec<Tank>,
+    }
+
+    #[derive(Debug, PartialEq, serde::Deserialize, JsonSchema)]
+    struct Tank {
+        #[schemars(range(min = 1))]
+        mass_kg: f64,
+        lid: Option<Lid>,
+    }
+
+    #[derive(Debug, PartialEq, serde::Deserialize, JsonSchema)]
+    struct Lid {
+        radius_m: f64,
+    }
+
+    fn read(bytes: &[u8]) -> Result<Document<Sample>, ContentError> {
+        Document::parse(Text::decode("a.toml", bytes)?)
+    }
+
+    #[test]
+    fn each_mistake_is_named_with_its_line_and_key() {
+        for (line, expected) in [
+            ("mas_kg = 5", "unknown key `mas_kg`: did you mean `mass_kg`?"),
+            ("mass_kg = 1,5", "mass_kg = 1,5"),
+            ("mass_kg = -2", "`mass_kg` must be at least 1"),
+            ("mass_kg = nan", "`mass_kg` must be a finite number"),
+            ("mass_kg = 'five'", "expected a number\n    mass_kg = 'five'"),
+            ("lid = { radius = 1 }", "did you mean `radius_m`?"),
+        ] {
+            let error = read(format!("\n[[tank]]\n{line}\n").as_bytes()).err().unwrap().0;
+            assert!(error.starts_with("a.toml:3: ") && error.contains(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_reads_the_same_however_it_was_saved() {
+        let plain = "[[tank]]\nmass_kg = 5.0\n";
+        let wide: Vec<u8> = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for saved in [&b"\xef\xbb\xbf[[tank]]\r\nmass_kg = 5\r\n"[..], &wide] {
+            assert_eq!(read(saved).unwrap().value, read(plain.as_bytes()).unwrap().value);
+        }
+    }
+
+    #[test]
+    fn a_later_error_finds_its_line() {
+        let document = read(b"[[tank]]\nmass_kg = 1\n[[tank]]\nmass_kg = 2\n").unwrap();
+        assert!(document.error("tank.1.mass_kg", "too heavy").0.starts_with("a.toml:4: too heavy"));
+    }
+}

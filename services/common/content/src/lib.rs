@@ -1,0 +1,93 @@
+//! Reads content files, with errors that name the file, the line and the key. It never touches the disk: files come
+//! from a [`Source`], which for a service is the bus.
+
+mod document;
+mod schema;
+
+use std::sync::Arc;
+
+use apsis_kernel::Context;
+use apsis_messages::{Fetch, File, List};
+
+pub use document::Document;
+
+/// A file that cannot be used, and why.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ContentError(pub String);
+
+/// Where content comes from.
+pub trait Source {
+    fn file(&self, path: &str) -> Result<Arc<File>, ContentError>;
+
+    /// The paths that start with `prefix`, in order.
+    fn paths(&self, prefix: &str) -> Result<Vec<String>, ContentError>;
+
+    fn text(&self, path: &str) -> Result<Text, ContentError> {
+        let file = self.file(path)?;
+        Text::decode(&file.origin, &file.bytes)
+    }
+
+    /// The names of the files in a folder that have an extension, without it.
+    fn names(&self, folder: &str, extension: &str) -> Result<Vec<String>, ContentError> {
+        let (prefix, suffix) = (format!("{folder}/"), format!(".{extension}"));
+        let stem = |path: &String| Some(path.strip_prefix(&prefix)?.strip_suffix(&suffix)?.to_owned());
+        Ok(self.paths(&prefix)?.iter().filter_map(stem).collect())
+    }
+}
+
+impl Source for Context {
+    fn file(&self, path: &str) -> Result<Arc<File>, ContentError> {
+        self.call(Fetch { path: path.to_owned() }).map_err(|error| ContentError(error.to_string()))
+    }
+
+    fn paths(&self, prefix: &str) -> Result<Vec<String>, ContentError> {
+        let manifest =
+            self.call(List { prefix: prefix.to_owned() }).map_err(|error| ContentError(error.to_string()))?;
+        Ok(manifest.files.keys().cloned().collect())
+    }
+}
+
+/// The text of a file, with Unix line ends and no byte order mark.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub origin: String,
+    pub text: String,
+}
+
+impl Text {
+    /// Takes UTF-8, and UTF-16 that has a byte order mark.
+    pub fn decode(origin: &str, bytes: &[u8]) -> Result<Self, ContentError> {
+        let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+            let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+            String::from_utf16(&units)
+                .map_err(|_| ContentError(format!("{origin}: this is not text: save it as UTF-8")))
+        };
+        let text = match bytes {
+            [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes)?,
+            [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes)?,
+            _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
+                let line = 1 + bytes[..error.utf8_error().valid_up_to()].iter().filter(|byte| **byte == b'\n').count();
+                ContentError(format!("{origin}:{line}: this is not UTF-8 text: save the file as UTF-8"))
+            })?,
+        };
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Self { origin: origin.to_owned(), text })
+    }
+}
+
+/// Finds a name in any letter case. The error says what was probably meant, or else lists the choices.
+pub fn choose<'a, S: AsRef<str>>(what: &str, wanted: &str, known: &'a [S]) -> Result<&'a S, String> {
+    let found = known.iter().find(|name| name.as_ref().to_lowercase() == wanted.trim().to_lowercase());
+    found.ok_or_else(|| unknown(what, wanted, known))
+}
+
+fn unknown<S: AsRef<str>>(what: &str, wanted: &str, known: &[S]) -> String {
+    let likeness = |name: &&str| strsim::jaro_winkler(&name.to_lowercase(), &wanted.to_lowercase());
+    let names: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    match names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) > 0.82 => format!("unknown {what} `{wanted}`: did you mean `{nearest}`?"),
+        Some(_) => format!("unknown {what} `{wanted}`: the choices are {}", names.join(", ")),
+        None => format!("unknown {what} `{wanted}`: there are none"),
+    }
+}

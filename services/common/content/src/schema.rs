@@ -1,0 +1,62 @@
+//! Holds a TOML table against a type's schema, for what serde lets through: unknown keys and values out of range.
+//! The types themselves accept unknown fields, so that a message can gain one without breaking its readers.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::Value;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// Where in the text, and what.
+type Problem = (usize, String);
+
+pub(crate) fn check<T: JsonSchema>(table: &DeTable) -> Result<(), Problem> {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    check_table(table, settings.into_generator().into_root_schema_for::<T>().as_value())
+}
+
+/// A keyword of a schema, or of the alternative that an `Option` wraps.
+fn keyword<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    schema.get(name).or_else(|| schema.get("anyOf")?.as_array()?.iter().find_map(|choice| choice.get(name)))
+}
+
+fn check_table(table: &DeTable, schema: &Value) -> Result<(), Problem> {
+    let properties = keyword(schema, "properties").and_then(Value::as_object);
+    for (key, value) in table {
+        let name: &str = key.get_ref();
+        let own = match properties {
+            Some(properties) => properties.get(name).ok_or_else(|| {
+                (key.span().start, crate::unknown("key", name, &properties.keys().collect::<Vec<_>>()))
+            })?,
+            None => keyword(schema, "additionalProperties").unwrap_or(&Value::Null),
+        };
+        check_value(name, value, own)?;
+    }
+    Ok(())
+}
+
+fn check_value(name: &str, value: &Spanned<DeValue>, schema: &Value) -> Result<(), Problem> {
+    let within = |found: f64, least: &str, most: &str, unit: &str| {
+        let bound = |keyword_name| keyword(schema, keyword_name).and_then(Value::as_f64);
+        let problem = match (bound(least), bound(most)) {
+            _ if !found.is_finite() => "be a finite number".to_owned(),
+            (Some(least), _) if found < least => format!("be at least {least}{unit}"),
+            (_, Some(most)) if found > most => format!("be at most {most}{unit}"),
+            _ => return Ok(()),
+        };
+        Err((value.span().start, format!("`{name}` must {problem}")))
+    };
+    match value.get_ref() {
+        DeValue::Table(table) => check_table(table, schema),
+        DeValue::Array(items) => {
+            within(items.len() as f64, "minItems", "maxItems", " items long")?;
+            items.iter().try_for_each(|item| check_value(name, item, keyword(schema, "items").unwrap_or(&Value::Null)))
+        }
+        DeValue::Float(number) => within(number.as_str().parse().unwrap_or(f64::NAN), "minimum", "maximum", ""),
+        DeValue::Integer(number) => {
+            let found = i128::from_str_radix(number.as_str(), number.radix()).map_or(f64::NAN, |whole| whole as f64);
+            within(found, "minimum", "maximum", "")
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,16 @@
+//! A Lua machine that scripts cannot escape, hang or make depend on the computer.
+//!
+//! A machine cannot be snapshotted, so a script keeps all that it remembers in one table of [`Plain`] data.
+//! It reads the game through lazy [`View`]s. This crate knows nothing of missions or scenes.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod game;
+mod plain;
+mod sandbox;
+mod view;
+
+pub use game::{BodyFacts, read_command, to_lua};
+pub use plain::Plain;
+pub use sandbox::{Sandbox, ScriptError, check_syntax};
+pub use view::View;

@@ -1,0 +1,93 @@
+//! A script's `state` table in canonical form, so that equal states have equal bytes and hashes.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::ffi::c_void;
+
+use mlua::{Lua, Value};
+use serde::{Deserialize, Serialize};
+
+const DEEPEST: usize = 24;
+
+/// Lua data without functions or shared tables. Integers and floats stay apart, and keys are sorted.
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Plain {
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    Text(#[serde(with = "serde_bytes")] Vec<u8>),
+    Table(Vec<(Plain, Plain)>),
+}
+
+impl Default for Plain {
+    fn default() -> Self {
+        Self::Table(Vec::new())
+    }
+}
+
+/// What cannot be kept, and the keys that lead to it, innermost first.
+type Refusal = (String, Vec<Plain>);
+
+impl Plain {
+    /// The error names the path to what cannot be kept.
+    pub fn read(state: &Value) -> mlua::Result<Self> {
+        Self::convert(state, &mut BTreeSet::new(), 0).map_err(|(what, keys)| {
+            let step = |key: &Plain| match key {
+                Self::Text(name) => format!(".{}", String::from_utf8_lossy(name)),
+                Self::Integer(index) => format!("[{index}]"),
+                other => format!("[{other:?}]"),
+            };
+            let path: String = keys.iter().rev().map(step).collect();
+            mlua::Error::runtime(format!("state{path} is {what}, which cannot be saved"))
+        })
+    }
+
+    fn convert(value: &Value, seen: &mut BTreeSet<*const c_void>, depth: usize) -> Result<Self, Refusal> {
+        let refuse = |what: &str| Err((what.to_owned(), Vec::new()));
+        let table = match value {
+            Value::Boolean(truth) => return Ok(Self::Boolean(*truth)),
+            Value::Integer(whole) => return Ok(Self::Integer(*whole)),
+            Value::Number(number) if number.is_nan() => return refuse("not a number"),
+            Value::Number(number) => return Ok(Self::Float(*number)),
+            Value::String(text) => return Ok(Self::Text(text.as_bytes().to_vec())),
+            Value::Table(_) if depth > DEEPEST => return refuse("nested too deeply"),
+            Value::Table(table) if !seen.insert(table.to_pointer()) => {
+                return refuse("a table that is also elsewhere in it");
+            }
+            Value::Table(table) if table.metatable().is_some() => return refuse("a table with a metatable"),
+            Value::Table(table) => table,
+            other => return refuse(&format!("a {}", other.type_name())),
+        };
+        // Sorted before the values are looked at, so that even the error is the same in every run.
+        let mut fields = Vec::new();
+        for (key, value) in table.pairs::<Value, Value>().flatten() {
+            if !(key.is_string() || key.is_integer() || key.is_number() || key.is_boolean()) {
+                return refuse("a table with a key that is not a string, a number or a boolean");
+            }
+            fields.push((Self::convert(&key, seen, depth)?, value));
+        }
+        fields.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
+        let entry = |(key, value): (Plain, Value)| match Self::convert(&value, seen, depth + 1) {
+            Ok(value) => Ok((key, value)),
+            Err((what, keys)) => Err((what, [keys, vec![key]].concat())),
+        };
+        fields.into_iter().map(entry).collect::<Result<_, _>>().map(Self::Table)
+    }
+
+    pub fn to_value(&self, lua: &Lua) -> mlua::Result<Value> {
+        Ok(match self {
+            Self::Boolean(truth) => Value::Boolean(*truth),
+            Self::Integer(whole) => Value::Integer(*whole),
+            Self::Float(number) => Value::Number(*number),
+            Self::Text(bytes) => Value::String(lua.create_string(bytes)?),
+            Self::Table(entries) => {
+                let table = lua.create_table()?;
+                for (key, value) in entries {
+                    table.raw_set(key.to_value(lua)?, value.to_value(lua)?)?;
+                }
+                Value::Table(table)
+            }
+        })
+    }
+}

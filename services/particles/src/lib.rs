@@ -1,0 +1,78 @@
+//! The particles service: an edge service that makes flame, smoke and fireballs from a fixed pool.
+//! It follows the frames that the scenes compose, and nothing that it does reaches the flight.
+
+mod effect;
+mod pool;
+mod sources;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apsis_content::{ContentError, Source};
+use apsis_kernel::{Cadence, Clock, Edge, Error, Inbox, Outbox, Service, Topic};
+use apsis_messages::{Event, Frame, Particles, StarSystem, Structure, Time, VesselId, World};
+
+use crate::effect::Effect;
+use crate::pool::Pool;
+use crate::sources::Sources;
+
+/// After a longer jump of game time, in a load or under warp, the old particles mean nothing.
+const LONGEST_STEP_S: f64 = 5.0;
+
+pub fn service() -> Service {
+    let cadence = Cadence { period: Duration::from_millis(250), woken_by: Some(Topic::of::<Frame>()) };
+    Service::edge("particles", cadence, |context| {
+        Ok(Emitter { effects: effect::load_all(&context)?, ..Emitter::default() })
+    })
+    .hears::<StarSystem>()
+    .hears::<World>()
+    .hears::<Structure>()
+    .hears::<Event>()
+    .hears::<Frame>()
+    .says::<Particles>()
+}
+
+/// Validates every effect.
+pub fn check(source: &impl Source) -> Result<(), ContentError> {
+    effect::load_all(source).map(drop)
+}
+
+#[derive(Default)]
+struct Emitter {
+    effects: Vec<Effect>,
+    pool: Pool,
+    sources: Sources,
+    system: Option<Arc<StarSystem>>,
+    world: Option<Arc<World>>,
+    structures: BTreeMap<VesselId, Arc<Structure>>,
+    /// Those that no frame has shown yet.
+    events: Vec<Arc<Event>>,
+    time: Option<Time>,
+}
+
+impl Edge for Emitter {
+    fn frame(&mut self, clock: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        self.system = inbox.last().or(self.system.take());
+        self.world = inbox.last().or(self.world.take());
+        self.structures.extend(inbox.shared::<Structure>().map(|structure| (structure.vessel, structure)));
+        self.events.extend(inbox.shared());
+        let (Some(system), Some(world), Some(frame)) = (&self.system, &self.world, inbox.last::<Frame>()) else {
+            return Ok(());
+        };
+
+        let mut seconds = frame.time.since(self.time.replace(frame.time).unwrap_or(frame.time));
+        if !(0.0..LONGEST_STEP_S).contains(&seconds) {
+            (self.pool, seconds) = (Pool::default(), 0.0);
+            self.events.clear();
+        }
+        let scene = sources::Scene { system, world, frame: &frame, structures: &self.structures };
+        self.pool.age(&self.effects, seconds as f32);
+        let lamps =
+            self.sources.emit(&scene, &self.effects, &std::mem::take(&mut self.events), seconds, &mut self.pool);
+        if clock.shown {
+            outbox.send(Particles { batches: self.pool.batches(&self.effects, &scene, &lamps) });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! One step of an active vessel: gathers its forces, and moves it by our own integrator unless it is at the ground.
+
+use apsis_astro::{Field, State, ambient};
+use apsis_kernel::Error;
+use apsis_messages::{Happening, Time};
+
+use crate::contact::{self, Nearness};
+use crate::surroundings::Surroundings;
+use crate::vessel::{Regime, Vessel};
+use crate::{aerodynamics, forces, steering};
+
+pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut Surroundings) -> Result<(), Error> {
+    let seconds = to.since(from);
+    let system = surroundings.ephemeris.system().clone();
+    let body = &system.bodies[vessel.body];
+    let orientation = surroundings.orientation(vessel.body, from);
+    let nearness = contact::nearness(vessel, &orientation, seconds, surroundings)?;
+    if let Nearness::Crash { part, speed_m_s } = nearness {
+        vessel.destroy(part, speed_m_s, &orientation);
+        vessel.turn_with_ground(&surroundings.orientation(vessel.body, to));
+        return Ok(());
+    }
+
+    // Forces and mass are taken at the middle of the step, which makes it second order.
+    let middle = vessel.position + vessel.velocity * (seconds / 2.0);
+    let air = ambient(body, middle.length() - body.radius_m);
+    let endurance_s = vessel.plumbing.endurance_s(&vessel.parts).unwrap_or(0.0);
+    let throttle = vessel.controls.throttle.min(endurance_s / seconds);
+    let demand = steering::demand(vessel, forces::authority(vessel, air.pressure_pa));
+    let propulsion = forces::propulsion(vessel, throttle, demand, air.pressure_pa);
+    let airspeed = vessel.attitude.inverse() * (vessel.velocity - orientation.velocity_at(vessel.position));
+    let drag = aerodynamics::load(vessel, airspeed, &air, seconds);
+    let mass_before_kg = vessel.mass.mass_kg;
+    if throttle > 0.0 {
+        vessel.burn(throttle * seconds);
+    }
+    let felt = vessel.attitude * (propulsion.force + drag.force) / mass_before_kg.midpoint(vessel.mass.mass_kg);
+    let gravity =
+        Field::new(&mut surroundings.ephemeris, vessel.body, orientation.pole, from, seconds / 2.0).at(&system, middle);
+    let (acceleration, torque) = (felt + gravity, propulsion.torque + drag.torque);
+
+    if let Nearness::Close(parts) = nearness {
+        let velocity_before = vessel.velocity;
+        let push = contact::Push { acceleration, torque, seconds };
+        contact::step(vessel, &parts, &push, [orientation, surroundings.orientation(vessel.body, to)], surroundings)?;
+        vessel.felt_m_s2 = ((vessel.velocity - velocity_before) / seconds - gravity).length();
+        return Ok(());
+    }
+    if vessel.footing.take().is_some() {
+        vessel.happenings.push(Happening::Liftoff);
+    }
+    vessel.turn(torque, seconds);
+    let position = vessel.position + (vessel.velocity + acceleration * (seconds / 2.0)) * seconds;
+    let state = State { position, velocity: vessel.velocity + acceleration * seconds };
+    let (nearest, state) = surroundings.ephemeris.nearest_body(vessel.body, to, state);
+    (vessel.body, vessel.position, vessel.velocity) = (nearest, state.position, state.velocity);
+    (vessel.felt_m_s2, vessel.regime) = (felt.length(), Regime::Active { still_steps: 0 });
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! From the stick to a demand on wheels and gimbals, with or without stability assist.
+//! A demand is from −1 to 1 about each of the vessel's axes.
+
+use apsis_messages::{Controls, Rotation, Vector};
+use glam::DVec3;
+
+use crate::vessel::Vessel;
+
+/// With assist, a held key turns as fast as this many seconds of full authority give, within these rates in rad/s.
+const SECONDS_TO_FULL_RATE: f64 = 0.5;
+const FULL_RATE: [f64; 2] = [0.07, 0.6];
+/// How fast an error of rate, and one of attitude, is taken out, per second. Their ratio of 4 damps critically.
+const RATE_GAIN: f64 = 8.0;
+const ATTITUDE_GAIN: f64 = 2.0;
+/// Slower than this, in rad/s, assist takes the attitude as the one to hold.
+const CAPTURE_RATE: f64 = 0.003;
+/// Within this many radians, and radians a second, the vessel counts as still.
+const SETTLED: f64 = 1e-5;
+
+/// The stick, as a turn about the vessel's axes.
+pub(crate) fn wanted(controls: &Controls) -> DVec3 {
+    DVec3::new(controls.pitch, controls.roll, -controls.yaw)
+}
+
+pub(crate) fn wheel_torque_n_m(vessel: &Vessel) -> f64 {
+    vessel.parts.iter().flat_map(|part| &part.kind.control).fold(0.0, |sum, control| sum + control.torque_n_m)
+}
+
+/// Whether wheels are at work, so that each step must be flown.
+pub(crate) fn is_turning(vessel: &Vessel) -> bool {
+    let is_still = vessel.spin == Vector::ZERO && vessel.held.is_none_or(|held| held == vessel.attitude);
+    (wanted(&vessel.controls) != DVec3::ZERO || (vessel.controls.assist && !is_still)) && wheel_torque_n_m(vessel) > 0.0
+}
+
+/// `authority` is the angular acceleration that a full demand gives.
+pub(crate) fn demand(vessel: &mut Vessel, authority: DVec3) -> DVec3 {
+    let stick = wanted(&vessel.controls);
+    if !vessel.controls.assist || vessel.footing.is_some() {
+        vessel.held = None;
+        return stick;
+    }
+    if stick != DVec3::ZERO {
+        vessel.held = None;
+    } else if vessel.held.is_none() && vessel.spin.length() < CAPTURE_RATE {
+        vessel.held = Some(vessel.attitude);
+    }
+    let authority = authority.max(DVec3::splat(1e-9));
+    let rate = match vessel.held {
+        // No faster than half the authority can stop in the angle that is left.
+        Some(_) => {
+            let error = error(vessel);
+            error.signum() * (error.abs() * ATTITUDE_GAIN).min((authority * error.abs()).map(f64::sqrt))
+        }
+        None => {
+            stick * (authority * SECONDS_TO_FULL_RATE).clamp(DVec3::splat(FULL_RATE[0]), DVec3::splat(FULL_RATE[1]))
+        }
+    };
+    ((rate - vessel.spin.xyz) * RATE_GAIN / authority).clamp(DVec3::NEG_ONE, DVec3::ONE)
+}
+
+/// The turn from the vessel's attitude to the one that is held.
+fn error(vessel: &Vessel) -> DVec3 {
+    let Rotation { quaternion, .. } = vessel.attitude.inverse() * vessel.held.unwrap_or(vessel.attitude);
+    if quaternion.w < 0.0 { -quaternion } else { quaternion }.to_scaled_axis()
+}
+
+/// Ends the last of a turn, which would otherwise shrink for ever and keep warp from spanning steps.
+pub(crate) fn settle(vessel: &mut Vessel) {
+    if vessel.held.is_some() && vessel.spin.length() < SETTLED && error(vessel).length() < SETTLED {
+        (vessel.spin, vessel.held) = (Vector::ZERO, Some(vessel.attitude));
+    }
+}

@@ -1,0 +1,124 @@
+//! What lies round the vessels: the bodies, and the ground as terrain gives it. All that is kept here is cache.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use apsis_astro::{Ephemeris, Orientation};
+use apsis_ground::{level_for_cell, locate, side_m};
+use apsis_kernel::{Context, Error};
+use apsis_messages::{Body, BodyFixed, MakePage, PAGE_CELLS, Page, PageKey, StarSystem, Time, Vector};
+
+use crate::vessel::Footing;
+
+/// Contact is with pages whose cells are no larger than this, whatever the camera or the settings do.
+const CONTACT_CELL_M: f64 = 2.0;
+/// From high up the ground is sounded this many levels coarser first, so that a fast vessel needs few pages.
+const COARSER: [u8; 3] = [10, 5, 0];
+/// A vessel leaves its rails this far above the highest ground: more than it can fall in one step.
+const RAILS_MARGIN_M: f64 = 2000.0;
+const PAGES_KEPT: usize = 512;
+
+/// What a vessel would meet in some direction.
+#[derive(Clone, Copy)]
+pub(crate) struct Ground {
+    pub(crate) height_m: f64,
+    pub(crate) footing: Footing,
+}
+
+pub(crate) struct Surroundings {
+    pub(crate) ephemeris: Ephemeris,
+    context: Context,
+    pages: BTreeMap<(usize, PageKey), Arc<Page>>,
+    last_hint: Option<PageKey>,
+}
+
+impl Surroundings {
+    pub(crate) fn new(system: Arc<StarSystem>, context: Context) -> Self {
+        Self { ephemeris: Ephemeris::new(system), context, pages: BTreeMap::new(), last_hint: None }
+    }
+
+    pub(crate) fn body(&self, index: usize) -> &Body {
+        &self.ephemeris.system().bodies[index]
+    }
+
+    pub(crate) fn orientation(&self, body: usize, time: Time) -> Orientation {
+        Orientation::of(self.body(body), time)
+    }
+
+    /// The distance from a body's centre below which a vessel may meet air or ground.
+    pub(crate) fn rails_floor_m(&self, body: usize) -> f64 {
+        let air_m = self.body(body).air.as_ref().map_or(0.0, |air| air.top_m);
+        self.body(body).radius_m + air_m.max(self.highest_m(body) + RAILS_MARGIN_M)
+    }
+
+    fn highest_m(&self, body: usize) -> f64 {
+        self.body(body).ground.as_ref().map_or(0.0, |recipe| recipe.surface.highest_m)
+    }
+
+    pub(crate) fn contact_level(&self, body: usize) -> u8 {
+        level_for_cell(self.body(body).radius_m, CONTACT_CELL_M)
+    }
+
+    /// The ground that contact is with.
+    pub(crate) fn ground(&mut self, body: usize, direction: Vector<BodyFixed>) -> Result<Ground, Error> {
+        self.ground_at_level(body, direction, self.contact_level(body))
+    }
+
+    /// The height of the ground below a point, and whether any ground may be within `reach_m` of the point.
+    pub(crate) fn sound(&mut self, body: usize, point: Vector<BodyFixed>, reach_m: f64) -> Result<(f64, bool), Error> {
+        let radius_m = self.body(body).radius_m;
+        let altitude_m = point.length() - radius_m;
+        let mut height_m = 0.0;
+        if altitude_m - reach_m > self.highest_m(body) {
+            return Ok((height_m, false));
+        }
+        for level in COARSER.map(|coarser| self.contact_level(body).saturating_sub(coarser)) {
+            height_m = self.ground_at_level(body, point, level)?.height_m;
+            // Ground is taken to be no steeper than 45°, and to hide no more than two cells' height between samples.
+            if altitude_m - height_m > 2.0 * (reach_m + side_m(radius_m, level) / PAGE_CELLS as f64) {
+                return Ok((height_m, false));
+            }
+        }
+        Ok((height_m, true))
+    }
+
+    /// Tells terrain of the page that a vessel is heading for.
+    pub(crate) fn expect(&mut self, body: usize, point: Vector<BodyFixed>) {
+        let (key, _) = locate(point, self.contact_level(body));
+        if self.last_hint.replace(key) != Some(key)
+            && !self.pages.contains_key(&(body, key))
+            && let Some(recipe) = self.body(body).ground.clone()
+        {
+            self.context.hint(MakePage { recipe, key, texels: 0 });
+        }
+    }
+
+    fn ground_at_level(&mut self, body: usize, direction: Vector<BodyFixed>, level: u8) -> Result<Ground, Error> {
+        let (key, within) = locate(direction, level);
+        let ground_m = self.page(body, key)?.map_or(0.0, |page| apsis_ground::height(&page, within));
+        let height_m = self.solid_height(body, ground_m);
+        Ok(Ground { height_m, footing: if height_m > ground_m { Footing::Sea } else { Footing::Land } })
+    }
+
+    pub(crate) fn solid_height(&self, body: usize, ground_m: f64) -> f64 {
+        self.body(body).ground.as_ref().map_or(ground_m, |recipe| recipe.solid_height(ground_m))
+    }
+
+    /// `None` for a body that has no ground, and is a smooth sphere.
+    pub(crate) fn page(&mut self, body: usize, key: PageKey) -> Result<Option<Arc<Page>>, Error> {
+        if let Some(page) = self.pages.get(&(body, key)) {
+            return Ok(Some(page.clone()));
+        }
+        let Some(recipe) = self.body(body).ground.clone() else { return Ok(None) };
+        let page =
+            self.context.call(MakePage { recipe, key, texels: 0 }).map_err(|error| format!("terrain: {error}"))?;
+        if !apsis_ground::is_whole(&page) {
+            return Err("terrain: a page lacks some of its heights".into());
+        }
+        if self.pages.len() >= PAGES_KEPT {
+            self.pages.clear();
+        }
+        self.pages.insert((body, key), page.clone());
+        Ok(Some(page))
+    }
+}

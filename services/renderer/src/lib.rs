@@ -1,0 +1,122 @@
+//! The renderer service: an edge service that draws the newest `Frame`, in a window or off screen.
+//! It draws exactly what it is given, and knows nothing of physics, time or input.
+//!
+//! `painter` orders the passes: `sky` (air, sun, stars), `solids` (parts, buildings, shadows), `ground`, `sprites`,
+//! and `overlay` (tone mapping, lines, interface). `quadtree` picks the pages of ground, and `model` builds meshes.
+
+mod gpu;
+mod ground;
+mod model;
+mod noise;
+mod overlay;
+mod painter;
+mod preset;
+mod quadtree;
+mod screen;
+mod shaders;
+mod sky;
+mod solids;
+mod sprites;
+mod view;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apsis_content::{ContentError, Source};
+use apsis_kernel::{Cadence, Clock, Context, Edge, Error, Inbox, Outbox, Service, Topic};
+use apsis_messages::{Capture, Drawn, Frame, Graphics, GraphicsChoice, Particles, Picture, StarSystem, Structure};
+use apsis_messages::{UiTexture, VesselId};
+
+pub use crate::gpu::Window;
+use crate::painter::Painter;
+use crate::preset::Preset;
+use crate::screen::Screen;
+
+/// With no window, it draws only when asked for a picture.
+pub fn service(window: Option<Arc<dyn Window>>, choice: GraphicsChoice) -> Service {
+    let cadence = Cadence { period: Duration::from_millis(250), woken_by: Some(Topic::of::<Frame>()) };
+    Service::edge("renderer", cadence, move |context| Renderer::new(context, window.clone(), choice))
+        .hears::<StarSystem>()
+        .hears::<Structure>()
+        .hears::<Frame>()
+        .hears::<UiTexture>()
+        .hears::<Particles>()
+        .hears::<Capture>()
+        .says::<Graphics>()
+        .says::<Drawn>()
+        .says::<Picture>()
+}
+
+/// Validates every shader at each preset, and every model, without a GPU.
+pub fn check(source: &impl Source) -> Result<(), ContentError> {
+    shaders::check(source)?;
+    model::load_all(source).map(drop)
+}
+
+/// The newest of everything that a picture is made from.
+#[derive(Default)]
+struct Scene {
+    system: Option<Arc<StarSystem>>,
+    frame: Option<Arc<Frame>>,
+    structures: BTreeMap<VesselId, Arc<Structure>>,
+    particles: Option<Arc<Particles>>,
+}
+
+struct Renderer {
+    context: Context,
+    scene: Scene,
+    painter: Painter,
+    screen: Option<Screen>,
+    /// Until it has been announced.
+    graphics: Option<Graphics>,
+    owes_picture: bool,
+    frames: u64,
+}
+
+impl Renderer {
+    fn new(context: Context, window: Option<Arc<dyn Window>>, choice: GraphicsChoice) -> Result<Self, Error> {
+        let (gpu, screen) = gpu::open(window)?;
+        let preset = Preset::choose(choice, gpu.is_software);
+        let graphics = Some(Graphics { adapter: gpu.name.clone(), low: !preset.is_high });
+        let format = screen.as_ref().map_or(wgpu::TextureFormat::Rgba8Unorm, Screen::format);
+        let painter = Painter::new(gpu, preset, format, &context)?;
+        Ok(Self { context, scene: Scene::default(), painter, screen, graphics, owes_picture: false, frames: 0 })
+    }
+}
+
+impl Edge for Renderer {
+    fn frame(&mut self, clock: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        let scene = &mut self.scene;
+        let frame = inbox.last::<Frame>();
+        let is_new = frame.is_some();
+        scene.frame = frame.or(scene.frame.take());
+        scene.system = inbox.last().or(scene.system.take());
+        scene.particles = inbox.last().or(scene.particles.take());
+        scene.structures.extend(inbox.shared::<Structure>().map(|structure| (structure.vessel, structure)));
+        inbox.all::<UiTexture>().for_each(|texture| self.painter.set_texture(texture));
+        self.owes_picture |= inbox.last::<Capture>().is_some();
+        self.graphics.take().into_iter().for_each(|graphics| outbox.send(graphics));
+
+        let (Some(system), Some(frame)) = (&scene.system, &scene.frame) else { return Ok(()) };
+        if !clock.shown || frame.viewport.size.contains(&0) || frame.bodies.len() != system.bodies.len() {
+            return Ok(());
+        }
+        let subject =
+            painter::Subject { system, frame, structures: &scene.structures, particles: scene.particles.as_deref() };
+        // A software GPU compiles shaders as it first meets them, and can take seconds over any frame.
+        self.context.slowly(|| {
+            if std::mem::take(&mut self.owes_picture) {
+                outbox.send(self.painter.picture(&subject)?);
+            }
+            if let Some(screen) = self.screen.as_mut().filter(|_| is_new) {
+                // The first frame waits for its ground, so that nobody sees the pad float over a coarse planet.
+                if self.painter.show(&subject, screen, self.frames == 0)? {
+                    self.frames += 1;
+                    outbox.send(Drawn { frames: self.frames });
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! Composes shaders from content. `shaders/lib/NAME.wgsl` is imported as `NAME`, and `HIGH` is defined on that preset.
+
+use std::borrow::Cow;
+
+use apsis_content::{ContentError, Source};
+use naga_oil::compose::{ComposableModuleDescriptor, Composer, ComposerError, NagaModuleDescriptor, ShaderDefValue};
+use wgpu::naga::Module;
+
+use crate::gpu::Gpu;
+
+pub(crate) struct Shaders<'a> {
+    source: &'a dyn Source,
+    composer: Composer,
+    is_high: bool,
+}
+
+impl<'a> Shaders<'a> {
+    pub(crate) fn new(source: &'a dyn Source, is_high: bool) -> Result<Self, ContentError> {
+        let mut shaders = Self { source, composer: Composer::default(), is_high };
+        // A library can be added only after those that it imports, so each round takes all that it can.
+        let mut waiting = source.names("shaders/lib", "wgsl")?;
+        while !waiting.is_empty() {
+            let mut refused: Vec<_> =
+                waiting.iter().filter_map(|name| Some((name.clone(), shaders.add(name).err()?))).collect();
+            if refused.len() == waiting.len() {
+                return Err(refused.swap_remove(0).1);
+            }
+            waiting = refused.into_iter().map(|(name, _)| name).collect();
+        }
+        Ok(shaders)
+    }
+
+    fn add(&mut self, name: &str) -> Result<(), ContentError> {
+        let file = self.source.text(&format!("shaders/lib/{name}.wgsl"))?;
+        let descriptor = ComposableModuleDescriptor {
+            source: &file.text,
+            file_path: &file.origin,
+            as_name: Some(name.into()),
+            ..Default::default()
+        };
+        self.composer.add_composable_module(descriptor).map(drop).map_err(|error| self.explain(&error))
+    }
+
+    fn compose(&mut self, name: &str) -> Result<Module, ContentError> {
+        let file = self.source.text(&format!("shaders/{name}.wgsl"))?;
+        let shader_defs = self.is_high.then(|| ("HIGH".to_owned(), ShaderDefValue::Bool(true))).into_iter().collect();
+        let descriptor =
+            NagaModuleDescriptor { source: &file.text, file_path: &file.origin, shader_defs, ..Default::default() };
+        self.composer.make_naga_module(descriptor).map_err(|error| self.explain(&error))
+    }
+
+    /// The composer's report, which names file and line, without its terminal colours.
+    fn explain(&self, error: &ComposerError) -> ContentError {
+        let report = error.emit_to_string(&self.composer);
+        let mut pieces = report.split('\u{1b}');
+        let first = pieces.next().unwrap_or_default();
+        let rest = pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, text)| text));
+        ContentError(
+            std::iter::once(first).chain(rest).collect::<String>().trim().trim_start_matches("error: ").to_owned(),
+        )
+    }
+
+    pub(crate) fn module(&mut self, gpu: &Gpu, name: &str) -> Result<wgpu::ShaderModule, ContentError> {
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(self.compose(name)?));
+        Ok(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source }))
+    }
+}
+
+pub(crate) fn check(source: &dyn Source) -> Result<(), ContentError> {
+    for is_high in [false, true] {
+        let mut shaders = Shaders::new(source, is_high)?;
+        for name in source.names("shaders", "wgsl")?.iter().filter(|name| !name.contains('/')) {
+            shaders.compose(name)?;
+        }
+    }
+    Ok(())
+}

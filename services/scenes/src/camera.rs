@@ -1,0 +1,232 @@
+//! Places the eye as a scene asks, never under the ground, and everything else relative to it.
+
+use apsis_astro::{Ephemeris, Orientation, level_axes};
+use apsis_kernel::{Clock, Context, Error, Pending, Priority};
+use apsis_messages::{Body, BodyPose, Colour, Frame, GroundHeight, Inertial, Name, Rotation, Situation, SoundGround};
+use apsis_messages::{StarSystem, Structure, Time, Vector, VesselFixed, VesselPose, View, Viewport, World};
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use crate::timeline::Moment;
+
+/// The eye stays this far above the ground.
+const HEADROOM_M: f64 = 2.0;
+/// When a stage falls away, the view moves to the rest at this rate, per second.
+const REFOCUS_RATE: f64 = 1.2;
+
+/// How a scene wants the world seen: from a point on a sphere round a focus.
+#[derive(Deserialize)]
+pub(crate) struct Shot {
+    /// A body. Without one it is the active vessel.
+    focus: Option<String>,
+    axes: Axes,
+    heading_deg: f64,
+    /// Of the line of sight, above level.
+    pitch_deg: f64,
+    distance_m: f64,
+    pub(crate) field_deg: f64,
+    /// Draws the path ahead.
+    pub(crate) path: Option<PathStyle>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct PathStyle {
+    pub(crate) colour: Colour,
+    pub(crate) width: f32,
+}
+
+/// What heading and pitch are measured against.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Axes {
+    /// North and up where the vessel is.
+    Horizon,
+    /// The vessel's nose and top.
+    Vessel,
+    /// The stars, with the pole of the vessel's body up.
+    Stars,
+}
+
+/// The middle of a vessel's parts, and their length.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    middle: Option<Vector<VesselFixed>>,
+    pub(crate) length_m: f64,
+}
+
+impl Extent {
+    pub(crate) fn of(structure: Option<&Structure>) -> Self {
+        let parts = structure.iter().flat_map(|structure| &structure.parts);
+        let ends = parts.flat_map(|part| [part.position_m.xyz.y, part.position_m.xyz.y + part.kind.length_m]);
+        let (low, high) = ends.fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)));
+        Self { middle: (low < high).then(|| Vector::Y * low.midpoint(high)), length_m: (high - low).max(0.0) }
+    }
+}
+
+/// Something in the world, at its place on the screen, for a scene to label.
+#[derive(Serialize)]
+pub(crate) struct Pin {
+    pub(crate) kind: &'static str,
+    pub(crate) name: Name,
+    /// From 0 to 1, across and down.
+    pub(crate) at: [f64; 2],
+    /// Whether a body is in the way.
+    pub(crate) hidden: bool,
+    /// A body's radius, as a share of the picture's height.
+    pub(crate) size: f64,
+    pub(crate) altitude_m: Option<f64>,
+    pub(crate) in_s: Option<f64>,
+}
+
+impl Pin {
+    /// `None` behind the eye.
+    pub(crate) fn new(
+        kind: &'static str,
+        name: Name,
+        offset: Vector<Inertial>,
+        frame: &Frame,
+        system: &StarSystem,
+    ) -> Option<Self> {
+        let seen = (frame.camera.inverse() * offset).xyz;
+        let [width, height] = frame.viewport.size.map(f64::from);
+        let scale = 0.5 / (-seen.z * (frame.vertical_field_deg.to_radians() / 2.0).tan());
+        let hides = |(body, pose): (&Body, &BodyPose)| {
+            let along = pose.offset_m.dot(offset.unit());
+            let is_between = along > 0.0 && along < offset.length() - 1e-3 * body.radius_m;
+            is_between && (offset.unit() * along - pose.offset_m).length() < 0.999 * body.radius_m
+        };
+        let (at, hidden) = (
+            [0.5 + seen.x * scale * height / width, 0.5 - seen.y * scale],
+            system.bodies.iter().zip(&frame.bodies).any(hides),
+        );
+        (seen.z < 0.0).then_some(Self { kind, name, at, hidden, size: scale, altitude_m: None, in_s: None })
+    }
+}
+
+/// The world as the eye sees it.
+pub(crate) struct Stage {
+    time: Time,
+    camera: Rotation<View, Inertial>,
+    bodies: Vec<BodyPose>,
+    vessels: Vec<VesselPose>,
+}
+
+impl Stage {
+    pub(crate) fn frame(&self, viewport: Viewport, field_deg: f64) -> Frame {
+        Frame {
+            time: self.time,
+            viewport,
+            camera: self.camera,
+            vertical_field_deg: field_deg.clamp(0.01, 150.0),
+            bodies: self.bodies.clone(),
+            vessels: self.vessels.clone(),
+            lines: Vec::new(),
+            interface: Vec::new(),
+        }
+    }
+
+    pub(crate) fn pins(&self, frame: &Frame, system: &StarSystem, world: &World) -> Vec<Pin> {
+        let bodies = system.bodies.iter().zip(&self.bodies).filter_map(|(body, pose)| {
+            Pin::new("body", body.title.clone(), pose.offset_m, frame, system)
+                .map(|pin| Pin { size: pin.size * body.radius_m, ..pin })
+        });
+        let vessels = world
+            .vessels
+            .iter()
+            .zip(&self.vessels)
+            .enumerate()
+            .filter(|(_, (vessel, _))| vessel.situation != Situation::Destroyed);
+        let vessels = vessels.filter_map(|(index, (vessel, pose))| {
+            Pin::new(if index == 0 { "active" } else { "vessel" }, vessel.name.clone(), pose.offset_m, frame, system)
+        });
+        bodies.chain(vessels).collect()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Camera {
+    focus: Option<Vector<VesselFixed>>,
+    /// Under the eye, as terrain last said.
+    ground_m: f64,
+    sounding: Option<Pending<GroundHeight>>,
+}
+
+impl Camera {
+    pub(crate) fn place(
+        &mut self,
+        shot: &Shot,
+        moment: &Moment,
+        extent: Extent,
+        (clock, dt_s): (Clock, f64),
+        ephemeris: &mut Ephemeris,
+        context: &Context,
+    ) -> Result<Stage, Error> {
+        let system = ephemeris.system().clone();
+        let index_of = |name: &str| system.index_of(name).ok_or_else(|| format!("there is no body `{name}`"));
+        let (active, pose) = (&moment.world.vessels[0], moment.poses[0]);
+        // Everything is first placed from the centre of the active vessel's body.
+        let home = index_of(&active.body)?;
+        let origin = ephemeris.state(home, moment.time).position;
+        let centres: Vec<_> =
+            (0..system.bodies.len()).map(|body| ephemeris.state(body, moment.time).position - origin).collect();
+        let orientations: Vec<_> = system.bodies.iter().map(|body| Orientation::of(body, moment.time)).collect();
+
+        let wanted = extent.middle.unwrap_or(Vector::ZERO);
+        let eased = self
+            .focus
+            .filter(|_| extent.middle.is_some())
+            .map_or(wanted, |focus| wanted + (focus - wanted) * (-REFOCUS_RATE * dt_s).exp());
+        self.focus = extent.middle.map(|_| eased);
+        let vessel = pose.origin + pose.attitude * eased;
+        let focus = shot.focus.as_deref().map_or(Ok(vessel), |name| index_of(name).map(|body| centres[body]))?;
+        let [east, north, up] = match shot.axes {
+            Axes::Horizon => level_axes(vessel, orientations[home].pole),
+            Axes::Vessel => [Vector::X, Vector::Y, Vector::Z].map(|axis| pose.attitude * axis),
+            Axes::Stars => level_axes(orientations[home].pole, Vector::new(DVec3::X)),
+        };
+        let (heading, pitch) = (shot.heading_deg.to_radians(), shot.pitch_deg.clamp(-89.9, 89.9).to_radians());
+        let sight = (north * heading.cos() + east * heading.sin()) * pitch.cos() + up * pitch.sin();
+        let mut eye = focus - sight * shot.distance_m.max(0.5);
+        if !eye.xyz.is_finite() {
+            return Err("the scene's camera is not a number".into());
+        }
+
+        self.sound(context, clock, &system.bodies[home], orientations[home].rotation.inverse() * eye);
+        eye = eye.unit() * eye.length().max(system.bodies[home].radius_m + self.ground_m + HEADROOM_M);
+        let back = (eye - focus).unit();
+        let right = up.cross(back).unit();
+
+        let body = |(centre, orientation): (&Vector<Inertial>, &Orientation)| BodyPose {
+            offset_m: *centre - eye,
+            rotation: orientation.rotation,
+        };
+        let mut vessels = Vec::new();
+        for (vessel, pose) in moment.world.vessels.iter().zip(&moment.poses) {
+            vessels.push(VesselPose {
+                id: vessel.id,
+                offset_m: centres[index_of(&vessel.body)?] - eye + pose.origin,
+                attitude: pose.attitude,
+            });
+        }
+        let camera = Rotation::from_axes(right, back.cross(right), back);
+        Ok(Stage { time: moment.time, camera, bodies: centres.iter().zip(&orientations).map(body).collect(), vessels })
+    }
+
+    /// Keeps `ground_m` up to date, without ever making a live frame wait.
+    fn sound(&mut self, context: &Context, clock: Clock, body: &Body, eye: Vector<apsis_messages::BodyFixed>) {
+        let Some(recipe) =
+            body.ground.as_ref().filter(|recipe| eye.length() < body.radius_m + recipe.surface.highest_m + HEADROOM_M)
+        else {
+            return (self.ground_m, self.sounding) = (0.0, None);
+        };
+        let ask = || context.ask(SoundGround { recipe: recipe.clone(), direction: eye }, Priority::Blocking);
+        let reply = match clock.stepped {
+            true => clock.shown.then(|| ask().wait()),
+            false => self.sounding.get_or_insert_with(ask).poll(),
+        };
+        if let Some(reply) = reply {
+            (self.ground_m, self.sounding) =
+                (reply.map_or(self.ground_m, |ground| recipe.solid_height(ground.height_m)), None);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The scenes service: an edge service that runs the Lua that the player sees. It turns input into commands, picks
+//! the time to show, and composes each `Frame`. It knows nothing of windows or GPUs.
+//!
+//! `timeline` smooths the ticks, `controls` names the keys, `script` calls Lua, `camera` places the eye,
+//! `outlook` follows the predictor, and `interface` and `canvas` draw with egui.
+
+mod camera;
+mod canvas;
+mod controls;
+mod interface;
+mod outlook;
+mod script;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use apsis_astro::Ephemeris;
+use apsis_kernel::{Cadence, Clock, Context, Edge, Error, Inbox, Outbox, Service, Snapshot, Topic};
+use apsis_messages::{Command, Drawn, Errand, Event, Frame, Input, Mission, Notice, Pace, Settings, Stages};
+use apsis_messages::{StarSystem, Structure, UiTexture, VesselId, Viewport, World};
+
+use crate::camera::Camera;
+use crate::controls::Controls;
+use crate::interface::Interface;
+use crate::outlook::Outlook;
+use crate::script::{Briefing, Script};
+use crate::timeline::Timeline;
+
+pub fn service() -> Service {
+    // It keeps step with the renderer, but answers the keys on time however slow that is.
+    let cadence = Cadence { period: Duration::from_millis(33), woken_by: Some(Topic::of::<Drawn>()) };
+    Service::edge("scenes", cadence, Scenes::new)
+        .hears::<StarSystem>()
+        .hears::<World>()
+        .hears::<Pace>()
+        .hears::<Structure>()
+        .hears::<Stages>()
+        .hears::<Mission>()
+        .hears::<Event>()
+        .hears::<Notice>()
+        .hears::<Settings>()
+        .hears::<Viewport>()
+        .hears::<Input>()
+        .says::<Command>()
+        .says::<Errand>()
+        .says::<UiTexture>()
+        .says::<Frame>()
+}
+
+/// The newest value of each retained topic.
+#[derive(Default)]
+struct Known {
+    pace: Option<Arc<Pace>>,
+    stages: Option<Arc<Stages>>,
+    mission: Option<Arc<Mission>>,
+    settings: Option<Arc<Settings>>,
+    viewport: Option<Arc<Viewport>>,
+    structures: BTreeMap<VesselId, Arc<Structure>>,
+}
+
+impl Known {
+    fn learn(&mut self, inbox: &Inbox) {
+        self.pace = inbox.last().or(self.pace.take());
+        self.stages = inbox.last().or(self.stages.take());
+        self.mission = inbox.last().or(self.mission.take());
+        self.settings = inbox.last().or(self.settings.take());
+        self.viewport = inbox.last().or(self.viewport.take());
+        self.structures.extend(inbox.shared::<Structure>().map(|structure| (structure.vessel, structure)));
+    }
+}
+
+struct Scenes {
+    context: Context,
+    known: Known,
+    ephemeris: Option<Ephemeris>,
+    timeline: Timeline,
+    controls: Controls,
+    script: Script,
+    camera: Camera,
+    outlook: Outlook,
+    interface: Interface,
+    last_frame_s: Option<f64>,
+}
+
+impl Scenes {
+    fn new(context: Context) -> Result<Self, Error> {
+        Ok(Self {
+            script: Script::new(context.clone())?,
+            interface: Interface::new(&context)?,
+            context,
+            known: Known::default(),
+            ephemeris: None,
+            timeline: Timeline::default(),
+            controls: Controls::default(),
+            camera: Camera::default(),
+            outlook: Outlook::default(),
+            last_frame_s: None,
+        })
+    }
+}
+
+impl Edge for Scenes {
+    fn frame(&mut self, clock: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        let dt_s = clock.now_s - self.last_frame_s.replace(clock.now_s).unwrap_or(clock.now_s);
+        self.known.learn(inbox);
+        if let Some(system) = inbox.last::<StarSystem>() {
+            self.ephemeris = Some(Ephemeris::new(system));
+        }
+        if inbox.last::<World>().is_some_and(|world| self.timeline.add(world)) {
+            self.outlook = Outlook::default();
+        }
+        let Known { pace: Some(pace), settings: Some(settings), viewport: Some(viewport), .. } = &self.known else {
+            return Ok(());
+        };
+        let (Some(ephemeris), Some(moment)) = (&mut self.ephemeris, self.timeline.advance(clock, dt_s, pace)) else {
+            return Ok(());
+        };
+        let system = ephemeris.system().clone();
+        let extent = camera::Extent::of(self.known.structures.get(&moment.world.vessels[0].id).map(|s| &**s));
+
+        let input = self.controls.read(inbox, settings, self.interface.has_pointer());
+        let briefing =
+            Briefing { clock, dt_s, known: &self.known, system: &system, world: &moment.world, inbox, input, extent };
+        let shot = self.script.update(&briefing, outbox)?;
+        let stage = self.camera.place(&shot, &moment, extent, (clock, dt_s), ephemeris, &self.context)?;
+        let mut frame = stage.frame(**viewport, shot.field_deg);
+
+        if clock.shown {
+            let mut pins = stage.pins(&frame, &system, &moment.world);
+            if let Some(style) = shot.path {
+                self.outlook.refresh(&self.context, clock, &system, &moment.world);
+                self.outlook.plot(style, &system, &moment, &mut frame, &mut pins);
+            }
+            let script = &mut self.script;
+            frame.interface = self
+                .interface
+                .draw(clock, **viewport, inbox, outbox, |canvas, outbox| script.draw(canvas, &pins, outbox))?;
+        }
+        outbox.send(frame);
+        Ok(())
+    }
+
+    fn checkpoint(&self) -> Option<Snapshot> {
+        Snapshot::new(&self.script.state, &()).ok()
+    }
+
+    fn resume(&mut self, checkpoint: &Snapshot) -> Result<(), Error> {
+        self.script.state = checkpoint.read()?;
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Calls the scene's Lua: `update` in every frame, and then `draw` if the frame is shown.
+
+use std::sync::Arc;
+
+use apsis_kernel::{Clock, Context, Error, Inbox, Outbox, Packet};
+use apsis_lua::{BodyFacts, Plain, Sandbox, ScriptError, View, read_command, to_lua};
+use apsis_messages::{Errand, Event, Notice, Situation, StarSystem, VesselId, World};
+use mlua::{FromLuaMulti, Function, Lua, LuaSerdeExt, Table, Value};
+use serde::Serialize;
+
+use crate::Known;
+use crate::camera::{Extent, Pin, Shot};
+use crate::canvas::{self, Canvas};
+use crate::controls::Actions;
+
+const SCENE: &str = "scenes.flight";
+/// A scene that sends more than this in one call has gone wrong.
+const MOST_MESSAGES: usize = 256;
+
+/// What a scene is told in each frame.
+pub(crate) struct Briefing<'a> {
+    pub(crate) clock: Clock,
+    pub(crate) dt_s: f64,
+    pub(crate) known: &'a Known,
+    pub(crate) system: &'a StarSystem,
+    pub(crate) world: &'a Arc<World>,
+    pub(crate) inbox: &'a Inbox,
+    pub(crate) input: Actions,
+    pub(crate) extent: Extent,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: VesselId,
+    name: &'a str,
+    situation: Situation,
+}
+
+impl Briefing<'_> {
+    fn to_table(&self, lua: &Lua) -> mlua::Result<Table> {
+        let (frame, known) = (lua.create_table()?, self.known);
+        let vessels = self.world.vessels.iter().map(|vessel| Listed {
+            id: vessel.id,
+            name: &vessel.name,
+            situation: vessel.situation,
+        });
+        frame.raw_set("now_s", self.clock.now_s)?;
+        frame.raw_set("dt_s", self.dt_s)?;
+        frame.raw_set("input", to_lua(lua, &self.input)?)?;
+        frame.raw_set("world", View::new(self.world.clone(), |world| &**world))?;
+        frame.raw_set("vessel", View::new(self.world.clone(), |world| &world.vessels[0]))?;
+        frame.raw_set("vessel_length_m", self.extent.length_m)?;
+        frame.raw_set("vessels", to_lua(lua, &vessels.collect::<Vec<_>>())?)?;
+        frame.raw_set(
+            "body",
+            self.system.body(&self.world.vessels[0].body).map(|body| View::new(BodyFacts::from(body), |facts| facts)),
+        )?;
+        frame.raw_set(
+            "bodies",
+            self.system.bodies.iter().map(|body| View::new(BodyFacts::from(body), |facts| facts)).collect::<Vec<_>>(),
+        )?;
+        frame.raw_set("pace", to_lua(lua, &known.pace)?)?;
+        frame.raw_set("mission", to_lua(lua, &known.mission.clone().unwrap_or_default())?)?;
+        frame.raw_set("stages", to_lua(lua, known.stages.as_ref().map_or(&[][..], |stages| &stages.stages))?)?;
+        frame
+            .raw_set("settings", known.settings.clone().map(|settings| View::new(settings, |settings| &**settings)))?;
+        frame.raw_set("events", to_lua(lua, &self.inbox.all::<Event>().collect::<Vec<_>>())?)?;
+        frame.raw_set("notices", self.inbox.all::<Notice>().map(|notice| &*notice.text).collect::<Vec<_>>())?;
+        Ok(frame)
+    }
+}
+
+pub(crate) struct Script {
+    sandbox: Sandbox,
+    scene: Table,
+    pub(crate) state: Plain,
+    /// What `update` was given, which `draw` gets too.
+    frame: Option<Table>,
+}
+
+fn blame(error: mlua::Error) -> Error {
+    ScriptError::new(&format!("scripts/{}.lua", SCENE.replace('.', "/")), &error).into()
+}
+
+fn post(lua: &Lua, packet: Packet) -> mlua::Result<()> {
+    let mut posted = lua.app_data_mut::<Vec<Packet>>().filter(|posted| posted.len() < MOST_MESSAGES);
+    posted
+        .as_mut()
+        .map(|posted| posted.push(packet))
+        .ok_or_else(|| mlua::Error::runtime("nothing more can be sent now"))
+}
+
+impl Script {
+    pub(crate) fn new(context: Context) -> Result<Self, Error> {
+        let sandbox = Sandbox::new(context, |lua, globals| {
+            let game = lua.create_table()?;
+            game.set("send", lua.create_function(|lua, command| post(lua, Packet::new(read_command(lua, command)?)))?)?;
+            game.set(
+                "ask",
+                lua.create_function(|lua, errand| post(lua, Packet::new(lua.from_value::<Errand>(errand)?)))?,
+            )?;
+            globals.set("game", game)?;
+            globals.set("ui", canvas::api(lua)?)
+        })
+        .map_err(blame)?;
+        Ok(Self { scene: sandbox.require(SCENE).map_err(blame)?, sandbox, state: Plain::default(), frame: None })
+    }
+
+    pub(crate) fn update(&mut self, briefing: &Briefing, outbox: &mut Outbox) -> Result<Shot, Error> {
+        self.frame = Some(briefing.to_table(self.sandbox.lua()).map_err(blame)?);
+        let shot: Value = self.call("update", outbox).map_err(blame)?;
+        self.sandbox.lua().from_value(shot).map_err(blame)
+    }
+
+    pub(crate) fn draw(&mut self, canvas: Canvas, pins: &[Pin], outbox: &mut Outbox) -> Result<Canvas, Error> {
+        if let Some(frame) = &self.frame {
+            let [width, height] = canvas.size();
+            let pins = to_lua(self.sandbox.lua(), pins);
+            pins.and_then(|pins| {
+                frame.raw_set("pins", pins).and(frame.raw_set("width", width)).and(frame.raw_set("height", height))
+            })
+            .map_err(blame)?;
+        }
+        self.sandbox.lua().set_app_data(canvas);
+        let drawn = self.call::<()>("draw", outbox);
+        let canvas = self.sandbox.lua().remove_app_data::<Canvas>();
+        drawn.map_err(blame).and_then(|()| Ok(canvas.ok_or("the canvas was lost")?))
+    }
+
+    fn call<R: FromLuaMulti>(&mut self, name: &str, outbox: &mut Outbox) -> mlua::Result<R> {
+        let lua = self.sandbox.lua();
+        let state = self.state.to_value(lua)?;
+        lua.set_app_data(Vec::<Packet>::new());
+        let result = self.sandbox.call(&self.scene.raw_get::<Function>(name)?, (self.frame.clone(), &state))?;
+        self.state = Plain::read(&state)?;
+        lua.remove_app_data::<Vec<Packet>>().into_iter().flatten().for_each(|packet| outbox.forward(packet));
+        Ok(result)
+    }
+}

@@ -1,0 +1,94 @@
+//! Picks the time to show, a little behind the newest tick, and where each vessel is at that time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use apsis_kernel::Clock;
+use apsis_messages::{Inertial, Pace, Rotation, STEP_US, Time, Vector, Vessel, VesselFixed, World};
+
+/// How many ticks the picture runs behind, so that there is one on each side of it.
+const LAG_TICKS: f64 = 2.0;
+/// How fast the picture's time is pulled back to that lag, per second.
+const PULL: f64 = 3.0;
+/// Ticks further apart than this say too little of the path between them, and the newest is shown as it is.
+const LONGEST_GAP_S: f64 = 150.0;
+const WORLDS_KEPT: usize = 16;
+
+/// Where the origin of a vessel's frame is, from the centre of its body.
+#[derive(Clone, Copy)]
+pub(crate) struct Pose {
+    pub(crate) origin: Vector<Inertial>,
+    pub(crate) attitude: Rotation<VesselFixed, Inertial>,
+}
+
+/// The flight at the time that is shown.
+pub(crate) struct Moment {
+    pub(crate) time: Time,
+    /// The newest tick, for instruments. It has at least one vessel.
+    pub(crate) world: Arc<World>,
+    /// In the order of its vessels.
+    pub(crate) poses: Vec<Pose>,
+}
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    worlds: VecDeque<Arc<World>>,
+    shown: Time,
+}
+
+impl Timeline {
+    /// Says whether time has jumped back, as it does when a save is loaded.
+    pub(crate) fn add(&mut self, world: Arc<World>) -> bool {
+        let jumped = self.worlds.back().is_some_and(|last| last.time > world.time);
+        self.worlds.retain(|kept| !jumped && kept.time < world.time);
+        if self.worlds.len() == WORLDS_KEPT {
+            self.worlds.pop_front();
+        }
+        self.worlds.push_back(world);
+        jumped
+    }
+
+    pub(crate) fn advance(&mut self, clock: Clock, dt_s: f64, pace: &Pace) -> Option<Moment> {
+        let newest = self.worlds.back().filter(|world| !world.vessels.is_empty())?.clone();
+        let rate = if pace.paused { 0.0 } else { pace.warp };
+        let target = newest.time.plus(-LAG_TICKS * rate * STEP_US as f64 / 1e6);
+        let run_on = self.shown.plus(dt_s * rate);
+        self.shown = run_on.plus(target.since(run_on) * (PULL * dt_s).min(1.0)).clamp(self.worlds[0].time, newest.time);
+
+        let later = self.worlds.iter().position(|world| world.time >= self.shown)?;
+        let (mut before, mut after) = (&self.worlds[later.saturating_sub(1)], &self.worlds[later]);
+        if clock.stepped || after.time.since(before.time) > LONGEST_GAP_S {
+            (before, after, self.shown) = (&newest, &newest, newest.time);
+        }
+        let pose = |vessel: &Vessel| {
+            let find = |world: &'_ World| {
+                world.vessels.iter().position(|other| other.id == vessel.id && other.body == vessel.body)
+            };
+            match (find(before), find(after)) {
+                (Some(a), Some(b)) if before.time < after.time => {
+                    let gap_s = after.time.since(before.time);
+                    between(&before.vessels[a], &after.vessels[b], gap_s, self.shown.since(before.time) / gap_s)
+                }
+                (_, Some(b)) => carried(&after.vessels[b], self.shown.since(after.time)),
+                _ => carried(vessel, self.shown.since(newest.time)),
+            }
+        };
+        Some(Moment { time: self.shown, poses: newest.vessels.iter().map(pose).collect(), world: newest.clone() })
+    }
+}
+
+/// A vessel that only one tick knows, moved on in a straight line.
+fn carried(vessel: &Vessel, seconds: f64) -> Pose {
+    let origin = vessel.position_m + vessel.velocity_m_s * seconds - vessel.attitude * vessel.centre_of_mass_m;
+    Pose { origin, attitude: vessel.attitude }
+}
+
+/// A cubic through both states. It follows one point of the hull, since the centre of mass jumps at staging.
+fn between(a: &Vessel, b: &Vessel, gap_s: f64, t: f64) -> Pose {
+    let start = a.position_m + a.attitude * (b.centre_of_mass_m - a.centre_of_mass_m);
+    let (s, moved) = (1.0 - t, b.position_m - start);
+    let centre =
+        start + moved * (t * t * (3.0 - 2.0 * t)) + (a.velocity_m_s * s - b.velocity_m_s * t) * (gap_s * t * s);
+    let attitude = Rotation::new(a.attitude.quaternion.slerp(b.attitude.quaternion, t));
+    Pose { origin: centre - attitude * b.centre_of_mass_m, attitude }
+}

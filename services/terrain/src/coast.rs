@@ -1,0 +1,48 @@
+//! A map of land and sea too fine to keep as pixels: each row lists the columns at which it changes.
+
+use apsis_content::Source;
+use apsis_kernel::Error;
+use glam::DVec2;
+
+use crate::maps::{Patch, smoothing};
+
+pub(crate) struct Coast {
+    width: usize,
+    /// Where each row starts in `changes`, and where the last ends.
+    starts: Vec<usize>,
+    changes: Vec<u16>,
+}
+
+impl Coast {
+    pub(crate) fn load(source: &impl Source, path: &str) -> Result<Self, Error> {
+        let file = source.file(path)?;
+        Self::parse(&file.bytes).ok_or_else(|| format!("{}: this is not a coast file", file.origin).into())
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        let mut words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word) as usize);
+        let (width, height) = (words.next()?, words.next()?);
+        let changes: Vec<_> =
+            bytes.get(4 * (height + 3)..)?.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+        let starts: Vec<_> = words.take(height + 1).collect();
+        let is_sound = width >= 4 && height >= 2 && starts.is_sorted() && starts.last() == Some(&changes.len());
+        is_sound.then_some(Self { width, starts, changes })
+    }
+
+    /// From 0 at sea to 1 inland. The shore is at a half.
+    pub(crate) fn land(&self, place: DVec2) -> f64 {
+        let patch = Patch::at(place, self.width, self.starts.len() - 1);
+        let (across, down) = (smoothing(patch.fraction.x), smoothing(patch.fraction.y));
+        let along_row = |row: usize| {
+            let changes = &self.changes[self.starts[row]..self.starts[row + 1]];
+            let passed = |column: usize| changes.partition_point(|change| usize::from(*change) <= column);
+            let [first, .., last] = patch.columns;
+            let before = passed(first);
+            if first < last && changes.get(before).is_none_or(|next| usize::from(*next) > last) {
+                return (before % 2) as f64;
+            }
+            (0..4).map(|x| across[x] * (passed(patch.columns[x]) % 2) as f64).sum()
+        };
+        (0..4).map(|y| down[y] * along_row(patch.rows[y])).sum()
+    }
+}

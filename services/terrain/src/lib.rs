@@ -1,0 +1,83 @@
+//! The terrain service: a worker that turns a recipe and a page key into ground. It is the only source of ground,
+//! for collisions, the picture and the camera alike. It knows nothing of vessels or of where the eye is.
+
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod coast;
+mod ground;
+mod maps;
+mod noise;
+mod page;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use apsis_kernel::{Context, Error, Packet, Service, Worker};
+use apsis_messages::{GroundHeight, MakePage, Page, PageKey, Recipe, SoundGround};
+
+use crate::ground::Ground;
+
+/// Pages of heights alone that are kept, so that a hint from physics is still here when it calls.
+const PAGES_KEPT: usize = 64;
+/// Bodies whose maps stay decoded.
+const GROUNDS_KEPT: usize = 4;
+const MOST_TEXELS: u32 = 1025;
+
+pub fn service() -> Service {
+    Service::worker("terrain", |context| Ok(Terrain { context, grounds: VecDeque::new() }))
+        .answers::<MakePage>()
+        .answers::<SoundGround>()
+}
+
+struct Terrain {
+    context: Context,
+    grounds: VecDeque<Known>,
+}
+
+struct Known {
+    ground: Ground,
+    pages: VecDeque<(PageKey, Arc<Page>)>,
+}
+
+impl Terrain {
+    /// The ground of a recipe, which moves to the front of those that are kept.
+    fn known(&mut self, recipe: &Arc<Recipe>) -> Result<&mut Known, Error> {
+        let index = self.grounds.iter().position(|known| known.ground.recipe == *recipe);
+        let known = match index.and_then(|index| self.grounds.remove(index)) {
+            Some(known) => known,
+            None => Known { ground: Ground::load(recipe.clone(), &self.context)?, pages: VecDeque::new() },
+        };
+        self.grounds.truncate(GROUNDS_KEPT - 1);
+        self.grounds.push_front(known);
+        Ok(&mut self.grounds[0])
+    }
+
+    fn page(&mut self, &MakePage { ref recipe, key, texels }: &MakePage) -> Result<Arc<Page>, Error> {
+        if !apsis_ground::is_valid(key) || texels == 1 || texels > MOST_TEXELS {
+            return Err(format!("there is no page {key:?} of {texels} texels").into());
+        }
+        let context = self.context.clone();
+        let known = self.known(recipe)?;
+        if texels > 0 {
+            known.ground.load_colours(&context)?;
+            return Ok(Arc::new(page::make(&known.ground, key, texels as usize)));
+        }
+        if let Some((_, page)) = known.pages.iter().find(|(kept, _)| *kept == key) {
+            return Ok(page.clone());
+        }
+        let page = Arc::new(page::make(&known.ground, key, 0));
+        known.pages.truncate(PAGES_KEPT - 1);
+        known.pages.push_front((key, page.clone()));
+        Ok(page)
+    }
+}
+
+impl Worker for Terrain {
+    fn answer(&mut self, request: &Packet) -> Result<Packet, Error> {
+        if let Some(SoundGround { recipe, direction }) = request.get() {
+            let height_m = self.known(recipe)?.ground.sample(direction.unit(), 0.0).height_m;
+            return Ok(Packet::new(GroundHeight { height_m }));
+        }
+        Ok(self.page(request.get().ok_or("not a request for terrain")?)?.into())
+    }
+}

@@ -1,0 +1,99 @@
+//! Equirectangular maps, and smooth sampling of them.
+
+use apsis_content::Source;
+use apsis_kernel::Error;
+use glam::{DVec2, Vec3};
+use image::DynamicImage;
+
+/// The 4 by 4 pixels round a point of a map.
+pub(crate) struct Patch {
+    pub(crate) columns: [usize; 4],
+    pub(crate) rows: [usize; 4],
+    /// How far the point is from the second column and row towards the third.
+    pub(crate) fraction: DVec2,
+}
+
+impl Patch {
+    /// `place` runs from 0 to 1, east from the date line and south from the north pole.
+    pub(crate) fn at(place: DVec2, width: usize, height: usize) -> Self {
+        // A whole turn and two rows further on, so that nothing here is negative.
+        let shifted = (place + DVec2::X) * DVec2::new(width as f64, height as f64) + DVec2::new(-0.5, 1.5);
+        let (column, row) = (shifted.x as usize, shifted.y as usize);
+        let first = (column + width - 1) % width;
+        Self {
+            columns: [0, 1, 2, 3].map(|step| if first + step < width { first + step } else { (first + step) % width }),
+            rows: [0, 1, 2, 3].map(|step| (row + step).saturating_sub(3).min(height - 1)),
+            fraction: shifted - DVec2::new(column as f64, row as f64),
+        }
+    }
+}
+
+/// Catmull-Rom weights, which pass through the samples.
+fn interpolating(t: f64) -> [f64; 4] {
+    [t * (t * (2.0 - t) - 1.0), t * t * (3.0 * t - 5.0) + 2.0, t * (t * (4.0 - 3.0 * t) + 1.0), t * t * (t - 1.0)]
+        .map(|w| w / 2.0)
+}
+
+/// Cubic B-spline weights, which round corners off.
+pub(crate) fn smoothing(t: f64) -> [f64; 4] {
+    let s = 1.0 - t;
+    [s * s * s, t * t * (3.0 * t - 6.0) + 4.0, s * s * (3.0 * s - 6.0) + 4.0, t * t * t].map(|w| w / 6.0)
+}
+
+fn decode(source: &impl Source, path: &str) -> Result<DynamicImage, Error> {
+    let file = source.file(path)?;
+    match image::load_from_memory(&file.bytes) {
+        Ok(picture) if picture.width() >= 4 && picture.height() >= 2 => Ok(picture),
+        Ok(_) => Err(format!("{}: a map must be at least 4 by 2", file.origin).into()),
+        Err(error) => Err(format!("{}: {error}", file.origin).into()),
+    }
+}
+
+pub(crate) struct Heights {
+    levels: image::ImageBuffer<image::Luma<u16>, Vec<u16>>,
+    /// The mean level of the first and of the last row, which the map goes over to at each pole.
+    poles: [f64; 2],
+}
+
+impl Heights {
+    pub(crate) fn load(source: &impl Source, path: &str) -> Result<Self, Error> {
+        let levels = decode(source, path)?.into_luma16();
+        let mean =
+            |row| (0..levels.width()).map(|x| f64::from(levels[(x, row)][0])).sum::<f64>() / f64::from(levels.width());
+        Ok(Self { poles: [mean(0), mean(levels.height() - 1)], levels })
+    }
+
+    /// The grey level at a place, and how far the levels round it stray from that on average.
+    pub(crate) fn sample(&self, place: DVec2) -> (f64, f64) {
+        let (width, height) = (self.levels.width() as usize, self.levels.height() as usize);
+        let patch = Patch::at(place, width, height);
+        let levels =
+            patch.rows.map(|row| patch.columns.map(|column| f64::from(self.levels.as_raw()[row * width + column])));
+        let blend = |weights: fn(f64) -> [f64; 4], value: &dyn Fn(f64) -> f64| {
+            let (across, down) = (weights(patch.fraction.x), weights(patch.fraction.y));
+            (0..4).map(|y| down[y] * (0..4).map(|x| across[x] * value(levels[y][x])).sum::<f64>()).sum::<f64>()
+        };
+        let level = blend(interpolating, &|level| level);
+        let ruggedness = blend(smoothing, &|other| (other - level).abs());
+        let off_pole = (place.y.min(1.0 - place.y) * height as f64).min(1.0);
+        let pole = self.poles[usize::from(place.y > 0.5)];
+        (pole + (level - pole) * off_pole, ruggedness * off_pole)
+    }
+}
+
+pub(crate) struct Colours(image::RgbImage);
+
+impl Colours {
+    pub(crate) fn load(source: &impl Source, path: &str) -> Result<Self, Error> {
+        Ok(Self(decode(source, path)?.into_rgb8()))
+    }
+
+    /// sRGB, from 0 to 255.
+    pub(crate) fn sample(&self, place: DVec2) -> Vec3 {
+        let patch = Patch::at(place, self.0.width() as usize, self.0.height() as usize);
+        let pixel =
+            |x: usize, y: usize| Vec3::from(self.0[(patch.columns[x] as u32, patch.rows[y] as u32)].0.map(f32::from));
+        let fraction = patch.fraction.as_vec2();
+        pixel(1, 1).lerp(pixel(2, 1), fraction.x).lerp(pixel(1, 2).lerp(pixel(2, 2), fraction.x), fraction.y)
+    }
+}

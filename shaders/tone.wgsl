@@ -1,0 +1,49 @@
+// From light to the screen: exposure, a film-like curve, gamma, and smoothed edges.
+
+#import view::{view, clamped, screen_corner, luminance}
+
+@group(1) @binding(0) var scene: texture_2d<f32>;
+
+struct Point {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> Point {
+    let corner = screen_corner(index);
+    return Point(vec4f(corner, 0.0, 1.0), corner * vec2f(0.5, -0.5) + 0.5);
+}
+
+// Narkowicz's fit of the ACES curve, and then sRGB's gamma.
+@fragment
+fn develop(point: Point) -> @location(0) vec4f {
+    let x = max(textureLoad(scene, vec2u(point.clip.xy), 0).rgb, vec3f(0.0)) * view.exposure;
+    let linear = saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
+    let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear < vec3f(0.0031308));
+    // Half a level of noise hides the steps in a smooth sky.
+    let dither = fract(52.9829189 * fract(dot(point.clip.xy, vec2f(0.06711056, 0.00583715)))) - 0.5;
+    return vec4f(encoded + dither / 255.0, luminance(encoded));
+}
+
+fn developed(uv: vec2f) -> vec4f {
+    return textureSampleLevel(scene, clamped, uv, 0.0);
+}
+
+// Scales the developed picture to the screen. Without multisampling it also blurs along edges, as FXAA does.
+@fragment
+fn present(point: Point) -> @location(0) vec4f {
+    var colour = developed(point.uv).rgb;
+#ifndef HIGH
+    let texel = 1.0 / vec2f(textureDimensions(scene));
+    let rising = developed(point.uv + texel * vec2f(0.5, -0.5)).a - developed(point.uv + texel * vec2f(-0.5, 0.5)).a;
+    let falling = developed(point.uv + texel * 0.5).a - developed(point.uv - texel * 0.5).a;
+    let along = vec2f(rising - falling, rising + falling);
+    let contrast = length(along);
+    if contrast > 0.06 {
+        let reach = clamp(along / (min(abs(along.x), abs(along.y)) + 0.2 * contrast), vec2f(-2.5), vec2f(2.5)) * texel * 0.4;
+        colour = mix(colour, (developed(point.uv + reach).rgb + developed(point.uv - reach).rgb) / 2.0, 0.75);
+    }
+#endif
+    return vec4f(colour, 1.0);
+}
