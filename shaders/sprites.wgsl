@@ -49,7 +49,7 @@ fn vertex(@builtin(vertex_index) index: u32, sprite: Sprite) -> Point {
     var point: Point;
     point.clip = view.clip_from_world * vec4f(centre + offset * step(1e-3, presence), 1.0);
     point.corner = corner;
-    point.in_noise = vec3f(corner * 0.13, 0.0) + sprite.stretch.w * vec3f(17.0, 31.0, 7.0);
+    point.in_noise = vec3f(corner * 0.17, 0.0) + sprite.stretch.w * vec3f(17.0, 31.0, 7.0);
     point.shade = vec4f(sprite.albedo.rgb * ambient * veil.haze + veil.glow, sprite.albedo.a * presence);
     point.sun = vec4f(sprite.albedo.rgb * light.sun * veil.haze * 0.7, dot(outward * 0.8 - sight * 0.35, view.sun.xyz));
     point.glow = vec4f(sprite.glow.rgb * veil.haze * presence, sprite.glow.a);
@@ -61,8 +61,8 @@ fn vertex(@builtin(vertex_index) index: u32, sprite: Sprite) -> Point {
 fn fragment(point: Point) -> @location(0) vec4f {
     let roundness = saturate(1.0 - dot(point.corner, point.corner));
     let lumps = noise(point.in_noise).rg * point.glow.a;
-    let density = saturate(roundness * (1.0 + 1.3 * lumps.r) - 0.1 * point.glow.a) * saturate(point.clearance);
+    let density = saturate(roundness * (1.0 + 1.1 * lumps.r) + (0.5 * lumps.r - 0.22 * point.glow.a) * (1.0 - roundness) * saturate(4.0 * roundness)) * saturate(point.clearance);
     let opacity = smoothstep(0.0, 0.75, density) * point.shade.a;
-    let lit = point.shade.rgb + point.sun.rgb * saturate(0.5 + 0.7 * point.sun.a + 0.5 * lumps.g);
+    let lit = point.shade.rgb + point.sun.rgb * saturate(0.42 + 0.6 * point.sun.a + 0.8 * lumps.g);
     return vec4f(lit * opacity + point.glow.rgb * density * density, opacity);
 }

@@ -4,6 +4,9 @@
 
 @group(1) @binding(0) var scene: texture_2d<f32>;
 
+// Halfway to making sunlight white after it has come through air.
+const WHITE_BALANCE = vec3f(0.97, 1.0, 1.07);
+
 struct Point {
     @builtin(position) clip: vec4f,
     @location(0) uv: vec2f,
@@ -18,7 +21,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> Point {
 // Narkowicz's fit of the ACES curve, and then sRGB's gamma.
 @fragment
 fn develop(point: Point) -> @location(0) vec4f {
-    let x = max(textureLoad(scene, vec2u(point.clip.xy), 0).rgb, vec3f(0.0)) * view.exposure;
+    let x = max(textureLoad(scene, vec2u(point.clip.xy), 0).rgb, vec3f(0.0)) * WHITE_BALANCE * view.exposure;
     let linear = saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
     let encoded = select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear < vec3f(0.0031308));
     // Half a level of noise hides the steps in a smooth sky.

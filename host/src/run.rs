@@ -32,9 +32,11 @@ pub(crate) struct Plan {
 
 pub(crate) fn run(options: Run) -> Result<(), Failure> {
     let plan = Plan::new(options)?;
-    // The first signal ends the flight cleanly, and a second at once.
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, SeqCst) {
+    // A signal ends the flight cleanly. If that hangs, another a second later ends it at once.
+    let mut first = None;
+    let _ = ctrlc::set_handler(move || {
+        STOP.store(true, SeqCst);
+        if first.get_or_insert_with(std::time::Instant::now).elapsed().as_secs() >= 1 {
             std::process::exit(130);
         }
     });

@@ -18,8 +18,10 @@ function format.distance(metres)
         return format.whole(metres) .. " m"
     elseif math.abs(metres) < 1e6 then
         return ("%.1f km"):format(metres / 1e3)
+    elseif math.abs(metres) < 1e9 then
+        return format.whole(metres / 1e3) .. " km"
     end
-    return format.whole(metres / 1e3) .. " km"
+    return ("%.4g Gm"):format(metres / 1e9)
 end
 
 ---@param metres_per_second number

@@ -16,7 +16,8 @@ local FASTEST_TURN = math.rad(12)
 ---@return number
 local function stick(angle, rate, authority)
     local fastest = math.min(math.sqrt(authority * math.abs(angle)), FASTEST_TURN)
-    return clamp((clamp(angle * ATTITUDE_GAIN, -fastest, fastest) - rate) * RATE_GAIN / math.max(authority, 1e-9), -1, 1)
+    local wanted = clamp(angle * ATTITUDE_GAIN, -fastest, fastest)
+    return clamp((wanted - rate) * RATE_GAIN / math.max(authority, 1e-9), -1, 1)
 end
 
 -- Steers the nose towards a direction, and returns the angle that is left.

@@ -57,8 +57,8 @@ end
 function theme.button(x, y, width, height, label, lit)
     local clicked, hovered = ui.button(x, y, width, height)
     ui.rect(x, y, width, height, lit and theme.accent or hovered and "#ffffff48" or theme.track, 5)
-    local size = height > 30 and 15 or 11
-    ui.text(x + width / 2, y + height / 2, label, size, lit and theme.ink or theme.text, { align = "centre", bold = lit })
+    local size, colour = height > 30 and 15 or 11, lit and theme.ink or theme.text
+    ui.text(x + width / 2, y + height / 2, label, size, colour, { align = "centre", bold = lit })
     return clicked
 end
 

@@ -16,6 +16,13 @@ function vector.cross(a, b)
     return { a[2] * b[3] - a[3] * b[2], a[3] * b[1] - a[1] * b[3], a[1] * b[2] - a[2] * b[1] }
 end
 
+---@param a Vector
+---@param factor number
+---@return Vector
+function vector.times(a, factor)
+    return { a[1] * factor, a[2] * factor, a[3] * factor }
+end
+
 -- So much of one vector plus so much of another.
 ---@param a Vector
 ---@param of_a number
@@ -36,8 +43,7 @@ end
 ---@param a Vector
 ---@return Vector
 function vector.unit(a)
-    local length = math.max(vector.length(a), 1e-300)
-    return { a[1] / length, a[2] / length, a[3] / length }
+    return vector.times(a, 1 / math.max(vector.length(a), 1e-300))
 end
 
 -- An inertial vector in the axes of something that has this attitude.

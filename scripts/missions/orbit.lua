@@ -9,12 +9,13 @@ local function advice(flight)
     local vessel, body = flight.vessel, flight.body
     local orbit = vessel.orbit
     local apoapsis_m = (orbit.apoapsis_m or math.huge) - body.radius_m
+    local enough_m = body.air_top_m + 30e3
     if vessel.situation == "orbiting" then
         return "You have made it. Cut the engine with {throttle_cut}."
     elseif vessel.full_thrust_n == 0 then
         return vessel.stages_left > 1 and "That stage is empty. Press {stage} to drop it and light the next."
             or "The tanks are dry. Press {pause} to try again."
-    elseif apoapsis_m > body.air_top_m + 30e3 then
+    elseif apoapsis_m > enough_m then
         return "High enough. Now go fast: aim at the horizon until periapsis passes "
             .. ("%.0f km. If you start to fall, aim a little higher."):format(body.air_top_m / 1e3)
     elseif vector.length(vessel.surface_velocity_m_s) < 60 and vessel.altitude_m < 2000 then
@@ -22,7 +23,7 @@ local function advice(flight)
     elseif vessel.altitude_m < 25e3 then
         return "Lean east with taps of {yaw_right}: aim for 60° of pitch by 10 km, and 45° by 25 km."
     end
-    return ("Keep leaning east, to about 30° of pitch, until apoapsis passes %.0f km."):format(body.air_top_m / 1e3 + 30)
+    return ("Keep leaning east, to about 30° of pitch, until apoapsis passes %.0f km."):format(enough_m / 1e3)
 end
 
 ---@type table<string, Phase>

@@ -1,8 +1,8 @@
 ---@meta
 -- What scripts are given, for editors and type checkers. This file is never run.
 
----@alias Vector number[] x, y and z.
----@alias Quaternion number[] x, y, z and w.
+---@alias Vector [number, number, number]
+---@alias Quaternion [number, number, number, number] x, y, z and w.
 ---@alias Situation "landed"|"splashed"|"flying"|"orbiting"|"escaping"|"destroyed"
 
 ---@class Orbit

@@ -4,7 +4,7 @@
 ---@class Input
 ---@field pressed string[] Actions, in order.
 ---@field held table<string, boolean>
----@field drag number[] Pixels, across and down.
+---@field drag [number, number] Pixels, across and down.
 ---@field wheel number
 
 ---@class Stage
@@ -21,7 +21,7 @@
 ---@class Pin
 ---@field kind "body"|"active"|"vessel"|"apoapsis"|"periapsis"|"impact"
 ---@field name string
----@field at number[] From 0 to 1, across and down.
+---@field at [number, number] From 0 to 1, across and down.
 ---@field hidden boolean
 ---@field size number A body's radius, as a share of the picture's height.
 ---@field altitude_m? number

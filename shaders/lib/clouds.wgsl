@@ -18,7 +18,7 @@ fn cloud_distance(direction: vec3f) -> f32 {
 // Weather: above 0 where cloud is likely. It changes so slowly that a cloud and its shadow can share it.
 fn weather(point: vec3f) -> f32 {
     let fixed = rotate(view.to_planet, point);
-    let systems = noise(fixed * vec3f(1.0, 1.0, 1.7) / 15000.0 + 0.37);
+    let systems = noise(fixed * vec3f(1.0, 1.0, 1.7) / 15000.0 + 0.41);
     let fronts = noise(TWIST * (fixed + systems.gba * 420.0) / 1700.0);
     return 0.9 * systems.r + 0.62 * fronts.r + view.cloud_cover * 1.6 - 0.95;
 }
@@ -26,8 +26,8 @@ fn weather(point: vec3f) -> f32 {
 // Adds single clouds to the weather, as far as pixels `blur` km across can show them.
 fn thickness(point: vec3f, weather: f32, blur: f32) -> f32 {
     let fixed = rotate(view.to_planet, point);
-    var sum = weather + 0.45 * noise(fixed / 190.0).r * saturate(2.0 - blur / 6.0);
-    return sum + 0.55 * noise(TWIST * fixed / 21.0).g * saturate(2.0 - blur / 0.8);
+    var sum = weather + 0.42 * noise(fixed / 230.0).r * saturate(2.0 - blur / 6.0);
+    return sum + 0.55 * noise(TWIST * fixed / 21.0).g * saturate(1.0 - blur / 2.5) / (1.0 + blur * 1.2);
 }
 
 // The share of sunlight that clouds let through to a point below them.
@@ -52,13 +52,13 @@ fn cloud(point: vec3f, weather: f32, direction: vec3f, distance: f32) -> vec4f {
     depth += 0.17 * billows.b;
     // Where the cloud is thicker towards the sun, this side is in its shade.
     let sunward = thickness(point + view.sun.xyz * max(0.3, 1.5 * blur), weather, blur) + 0.12 * billows.b;
-    let relief = clamp((depth - sunward) * 2.2, -0.4, 0.3);
+    let relief = clamp((depth - sunward) * 1.7, -0.35, 0.3);
     let mu = dot(up, view.sun.xyz);
     let from_above = saturate(view.zenith.w - view.cloud_height_km);
     let lit = mix(0.95 - 0.55 * smoothstep(0.08, 0.55, depth), 0.8 + 0.15 * saturate(depth * 2.0), from_above) + relief;
     let light = sunlight(r, mu) * lit * (0.3 + 0.65 * saturate(mu)) + skylight(r, mu) * 0.9;
     // A flat layer has no sides, so it thins away as the eye passes through it.
     let nearness = smoothstep(0.05, 0.9, abs(view.zenith.w - view.cloud_height_km));
-    let softness = 0.3 + 0.25 * saturate(blur);
+    let softness = 0.3 + 0.3 * saturate(2.0 * blur);
     return vec4f(light, smoothstep(0.0, softness, depth + 0.08 * saturate(blur)) * nearness * 0.96);
 }

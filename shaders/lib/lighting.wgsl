@@ -9,6 +9,9 @@
 // Stands in for starlight and airglow, so that night is dark and not black.
 const NIGHT_LIGHT = vec3f(0.0016, 0.0021, 0.0034);
 
+// Clouds and surroundings add to the clear sky's light, and the eye sees further into shadow than a screen shows.
+const SKY_FILL: f32 = 1.6;
+
 struct Surface {
     position: vec3f,
     normal: vec3f,
@@ -32,7 +35,7 @@ fn daylight(position: vec3f) -> Daylight {
     let filled = view.radius_km * view.radius_km / (r * r);
     // From low down the ground is seen; from high up, mostly blue air and white cloud.
     let albedo = mix(vec3f(0.17, 0.17, 0.13), vec3f(0.17, 0.23, 0.33), saturate((r - view.radius_km) / 25.0));
-    return Daylight(sunlight(r, mu), skylight(r, mu) + NIGHT_LIGHT, albedo * saturate(mu) * filled + NIGHT_LIGHT);
+    return Daylight(sunlight(r, mu), skylight(r, mu) * SKY_FILL + NIGHT_LIGHT, albedo * saturate(mu) * filled + NIGHT_LIGHT);
 }
 
 // The share of the sun that vessels and buildings leave.
@@ -91,7 +94,7 @@ fn glossy(surface: Surface, light: Daylight, up: vec3f) -> vec3f {
     let eye = -normalize(surface.position);
     let head_on = mix(vec3f(0.04), surface.albedo, surface.metal);
     let blur = 0.05 + surface.roughness;
-    let mirrored = mix(light.ground, light.sky * 1.3, smoothstep(-blur, blur, dot(reflect(-eye, surface.normal), up)));
+    let mirrored = mix(light.ground, light.sky, smoothstep(-blur, blur, dot(reflect(-eye, surface.normal), up)));
     let sheen = mix(fresnel(head_on, dot(surface.normal, eye)), head_on, surface.roughness);
     let glint = highlight(surface.normal, eye, view.sun.xyz, head_on, surface.roughness) * light.sun;
     return matte(surface, light, up) + sheen * (mirrored + lamplight(surface.position, surface.normal)) + glint;

@@ -15,7 +15,6 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(4);
 /// What outlives any one instance of an edge service.
 pub(crate) struct Post {
     publisher: Publisher,
-    pacing: Pacing,
     started: Instant,
     checkpoint: Mutex<Option<Snapshot>>,
     /// The frame that the host is waiting for.
@@ -25,9 +24,9 @@ pub(crate) struct Post {
 }
 
 impl Post {
-    pub(crate) fn new(publisher: Publisher, pacing: Pacing, started: Instant) -> Self {
+    pub(crate) fn new(publisher: Publisher, started: Instant) -> Self {
         let (checkpoint, order) = Default::default();
-        Self { publisher, pacing, started, checkpoint, order, bell: bounded(1), done: bounded(1) }
+        Self { publisher, started, checkpoint, order, bell: bounded(1), done: bounded(1) }
     }
 
     pub(crate) fn ring(&self) {
@@ -45,7 +44,7 @@ impl Post {
 
     /// Waits for the next frame. `None` is a wake-up without one.
     fn next_frame(&self, cadence: Cadence, mailbox: &Mailbox, last: Instant) -> Option<Clock> {
-        if self.pacing == Pacing::Stepped {
+        if self.publisher.router.pacing == Pacing::Stepped {
             if lock(&self.order).is_none() {
                 let _ = self.bell.1.recv();
             }

@@ -74,7 +74,7 @@ impl Kernel {
         {
             desks_by_topic.extend(service.hears.iter().map(|topic| (topic.name, desk.clone())));
         }
-        let (router, door) = Router::new(&catalogue, desks_by_topic);
+        let (router, door) = Router::new(&catalogue, desks_by_topic, options.pacing);
         let router = Arc::new(router);
         let mut sequencer = Sequencer::new(router.clone(), catalogue, door);
         let mut kernel = Self { slots: Vec::new(), router: router.clone(), supervisor: None };
@@ -87,7 +87,7 @@ impl Kernel {
                 Kind::Edge(..) => {
                     let publisher =
                         Publisher { router: router.clone(), rank: index + 1, sender: service.name().into() };
-                    Station::Edge(Arc::new(Post::new(publisher, options.pacing, started)))
+                    Station::Edge(Arc::new(Post::new(publisher, started)))
                 }
             };
             let slot = Slot::new(service, station);

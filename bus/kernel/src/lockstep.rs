@@ -8,9 +8,10 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use crate::life::Life;
 use crate::router::Router;
 use crate::service::Factory;
-use crate::{Context, Core, Error, Inbox, Outbox, Service, Snapshot, digest};
+use crate::{Context, Core, Error, Inbox, Outbox, Pacing, Service, Snapshot, digest};
 
-/// How often a thread yields before it sleeps. A step takes less time than waking from a sleep does.
+/// How often a thread yields before it sleeps, when ticks follow each other at once: a step takes less time than
+/// waking does. A live game sleeps at once, because there a yield hands the renderer a whole time slice.
 const YIELDS: usize = 200;
 /// How soon a waiting thread notices that an instance has failed or been retired.
 const POLL: Duration = Duration::from_millis(20);
@@ -35,20 +36,22 @@ pub(crate) struct Line {
     pub(crate) life: Arc<Life>,
     orders: Sender<Order>,
     reports: Receiver<Report>,
+    yields: usize,
 }
 
 impl Line {
     pub(crate) fn open(service: Service, make: Factory<dyn Core>, router: Arc<Router>) -> Self {
+        let yields = if router.pacing == Pacing::Stepped { YIELDS } else { 0 };
         let (orders, taken) = bounded(1);
         let (report, reports) = bounded(1);
         let life = Life::spawn(&service.name.clone(), move |life| {
             let mut core = life.begin(|| make(Context { router, life: life.clone() }))?;
-            while let Some(order) = receive(&taken, || life.is_retired()) {
+            while let Some(order) = receive(&taken, yields, || life.is_retired()) {
                 let _ = report.send(life.work(|| obey(&service, &mut *core, order))?);
             }
             Ok(())
         });
-        Self { life, orders, reports }
+        Self { life, orders, reports, yields }
     }
 
     pub(crate) fn send(&self, order: Order) {
@@ -57,7 +60,7 @@ impl Line {
 
     /// The answer to the last order, or why there will be none.
     pub(crate) fn report(&self) -> Result<Report, String> {
-        receive(&self.reports, || self.life.is_retired()).ok_or_else(|| {
+        receive(&self.reports, self.yields, || self.life.is_retired()).ok_or_else(|| {
             // The channel closes while the thread unwinds, a moment before the failure is written down.
             while self.life.failure().is_none() && !self.life.has_ended() {
                 std::thread::yield_now();
@@ -67,8 +70,8 @@ impl Line {
     }
 }
 
-fn receive<T>(channel: &Receiver<T>, give_up: impl Fn() -> bool) -> Option<T> {
-    for _ in 0..YIELDS {
+fn receive<T>(channel: &Receiver<T>, yields: usize, give_up: impl Fn() -> bool) -> Option<T> {
+    for _ in 0..yields {
         match channel.try_recv() {
             Ok(value) => return Some(value),
             Err(_) => std::thread::yield_now(),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 
 use crate::worker::{Desk, Job};
-use crate::{Catalogue, Delivery, Message, Packet, Priority, Topic, lock};
+use crate::{Catalogue, Delivery, Message, Pacing, Packet, Priority, Topic, lock};
 
 /// Messages that a mailbox queues before it drops the oldest.
 const MAILBOX_DEPTH: usize = 4096;
@@ -78,13 +78,18 @@ pub(crate) struct Router {
     routes: BTreeMap<&'static str, Mutex<Route>>,
     desks: BTreeMap<&'static str, Arc<Desk>>,
     door: Sender<Arrival>,
+    pub(crate) pacing: Pacing,
 }
 
 impl Router {
-    pub(crate) fn new(catalogue: &Catalogue, desks: BTreeMap<&'static str, Arc<Desk>>) -> (Self, Receiver<Arrival>) {
+    pub(crate) fn new(
+        catalogue: &Catalogue,
+        desks: BTreeMap<&'static str, Arc<Desk>>,
+        pacing: Pacing,
+    ) -> (Self, Receiver<Arrival>) {
         let (door, arrivals) = bounded(DOOR_DEPTH);
         let routes = catalogue.topics().map(|topic| (topic.name, Mutex::default())).collect();
-        (Self { routes, desks, door }, arrivals)
+        (Self { routes, desks, door, pacing }, arrivals)
     }
 
     /// Hands a message to every mailbox that hears it. Never waits for a reader.

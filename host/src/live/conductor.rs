@@ -54,7 +54,10 @@ pub(super) fn conduct(
     let mailbox = session.kernel.mailbox(&topics);
     started(session.kernel.publisher());
     plan.begin(&mut session, &plan.start)?;
-    session.tick()?;
+    // The first tick sets the world up, and in the second the mission has its first word.
+    while session.sequencer.next_tick() < 2 && !plan.is_over(&session.standing) {
+        session.tick()?;
+    }
 
     let mut conductor = Conductor { plan, session, mailbox, wav, is_shown: false, told: BTreeMap::new() };
     while !conductor.is_shown && !STOP.load(SeqCst) {

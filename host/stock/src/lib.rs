@@ -14,13 +14,16 @@ pub fn folders() -> impl Iterator<Item = &'static str> {
     FOLDERS.iter().map(|(name, _)| *name)
 }
 
-/// Every file, with its path.
+/// Every file that is not hidden, with its path.
 pub fn files() -> Vec<(String, &'static [u8])> {
     let mut waiting: Vec<_> = FOLDERS.iter().map(|(top, folder)| (*top, folder)).collect();
     let mut files = Vec::new();
     while let Some((top, folder)) = waiting.pop() {
         waiting.extend(folder.dirs().map(|inner| (top, inner)));
-        files.extend(folder.files().map(|file| (format!("{top}/{}", file.path().display()), file.contents())));
+        let shown = folder
+            .files()
+            .filter(|file| file.path().file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b".")));
+        files.extend(shown.map(|file| (format!("{top}/{}", file.path().display()), file.contents())));
     }
     files
 }

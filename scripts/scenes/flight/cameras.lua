@@ -45,7 +45,7 @@ local function choose(frame, state, views)
                 state.map_focus = state.map_focus or (body.name == frame.body.name and index or nil)
             end
             state.map_focus, views.map.zoom = (state.map_focus or 1) % #frame.bodies + 1, 0
-            messages.add(frame, state, frame.bodies[state.map_focus].title)
+            messages.add(frame, state, (frame.bodies[state.map_focus] or frame.body).title)
         end
     end
 end
@@ -100,7 +100,7 @@ function cameras.update(frame, state)
     return {
         axes = state.chase and "vessel" or "horizon",
         heading_deg = view.heading_deg,
-        pitch_deg = view.pitch_deg - (state.chase and 0 or math.min(2.2 * dip_deg, dip_deg + 7)),
+        pitch_deg = view.pitch_deg - (state.chase and 0 or math.min(2.2 * dip_deg, dip_deg + 7, 40)),
         distance_m = (8 + 2.0 * state.length_m) * math.exp(view.zoom),
         field_deg = 50,
     }

@@ -4,6 +4,7 @@ local clamp = require("lib.scalar").clamp
 local help = require("scenes.flight.help")
 local messages = require("scenes.flight.messages")
 
+---@type number[]
 local WARPS = { 1, 2, 4, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7 }
 local FASTEST_ACTIVE_WARP = 4
 local THROTTLE_PER_S = 0.7
@@ -19,12 +20,13 @@ local controls = {}
 ---@param step integer
 local function change_warp(frame, state, step)
     local index = 1
-    while index < #WARPS and WARPS[index] < frame.pace.warp do
-        index = index + 1
+    for place, warp in ipairs(WARPS) do
+        index = warp <= frame.pace.warp and place or index
     end
-    local factor = WARPS[clamp(index + step, 1, #WARPS)]
+    local factor = WARPS[math.max(1, math.min(index + step, #WARPS))] or 1
     local vessel = frame.vessel
-    if factor > FASTEST_ACTIVE_WARP and (vessel.thrust_n > 0 or (vessel.situation == "flying" and not vessel.coast)) then
+    local is_active = vessel.thrust_n > 0 or (vessel.situation == "flying" and not vessel.coast)
+    if factor > FASTEST_ACTIVE_WARP and is_active then
         return messages.add(frame, state, "Faster warp needs the engines off and no air around you")
     end
     game.send({ kind = "warp", factor = factor })
@@ -34,17 +36,13 @@ end
 ---@param state FlightState
 ---@param step integer
 local function switch_vessel(frame, state, step)
-    local others, count = {}, #frame.vessels
-    for index = 2, count do
-        local other = frame.vessels[index]
-        if other.situation ~= "destroyed" then
-            others[(other.id - frame.vessel.id) * step % count] = other
-        end
-    end
-    for distance = 1, count do
-        if others[distance] then
-            game.send({ kind = "switch", vessel = others[distance].id })
-            return messages.add(frame, state, others[distance].name)
+    local count = #frame.vessels
+    for distance = 1, count - 1 do
+        for _, other in ipairs(frame.vessels) do
+            if other.id == (frame.vessel.id + step * distance) % count and other.situation ~= "destroyed" then
+                game.send({ kind = "switch", vessel = other.id })
+                return messages.add(frame, state, other.name)
+            end
         end
     end
     messages.add(frame, state, "There is no other vessel")
@@ -53,7 +51,7 @@ end
 ---@alias Action fun(frame: Frame, state: FlightState)
 
 -- What moves the vessel's own controls, which the autopilot may be holding.
----@type table<string, Action>
+---@type table<string, Action?>
 local flying = {}
 
 function flying.throttle_full()
@@ -72,7 +70,7 @@ function flying.assist(frame)
     game.send({ kind = "assist", on = not frame.vessel.controls.assist })
 end
 
----@type table<string, Action>
+---@type table<string, Action?>
 local actions = {}
 
 function actions.autopilot(frame, state)
@@ -194,7 +192,7 @@ function controls.update(frame, state)
     -- Warp that the player turned up ends at the air, so that a descent does not take them by surprise.
     for _, event in ipairs(frame.events) do
         if state.warping and event.vessel == frame.vessel.id and event.what.kind == "entry" then
-            actions.warp_off(frame, state)
+            controls.press(frame, state, "warp_off")
         end
     end
     state.load_held_s = frame.input.held.quick_load and state.load_held_s and state.load_held_s + frame.dt_s or nil

@@ -42,7 +42,8 @@ end
 ---@param state FlightState
 local function draw_attitude(frame, state)
     local vessel = frame.vessel
-    local x, y = frame.width / 2, frame.height - theme.margin - BALL_RADIUS - 6
+    -- To one side, since the middle is where the flame is.
+    local x, y = frame.width - theme.margin - BALL_RADIUS - 122, frame.height - theme.margin - BALL_RADIUS - 6
     local left, right, top = x - BALL_RADIUS - 122, x + BALL_RADIUS + 14, frame.height - theme.margin - 104
     local heading, pitch = navball.draw(x, y, BALL_RADIUS, vessel, select(2, motion(frame)))
 
@@ -68,10 +69,10 @@ end
 local function draw_orbit(frame)
     local vessel, body = frame.vessel, frame.body
     local orbit, situation = vessel.orbit, vessel.situation
-    local x, y, width = frame.width - theme.margin - 216, frame.height - theme.margin - 126, 188
+    local x, y, width = theme.margin + 258, frame.height - theme.margin - 126, 172
     local is_aloft = situation == "flying" or situation == "orbiting" or situation == "escaping"
     local periapsis_m = orbit.periapsis_m - body.radius_m
-    theme.card(x, y, 216, 126)
+    theme.card(x, y, 200, 126)
     local colour = situation == "orbiting" and theme.good or situation == "destroyed" and theme.bad or theme.accent
     ui.text(x + 14, y + 19, (situation .. " · " .. body.title):upper(), 12, colour, { bold = true })
     local apoapsis = is_aloft and orbit.apoapsis_m and format.distance(orbit.apoapsis_m - body.radius_m)

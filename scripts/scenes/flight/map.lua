@@ -3,7 +3,7 @@
 local format = require("lib.format")
 local theme = require("lib.theme")
 
----@type table<string, string>
+---@type table<string, string?>
 local MARKS = { apoapsis = "Apoapsis", periapsis = "Periapsis", impact = "Impact" }
 
 local map = {}
@@ -23,12 +23,13 @@ function map.draw(frame)
     for _, pin in ipairs(frame.pins) do
         local x, y = pin.at[1] * frame.width, pin.at[2] * frame.height
         local fade = pin.hidden and "70" or "ff"
-        if MARKS[pin.kind] then
+        local mark = MARKS[pin.kind]
+        if mark then
             local colour = (pin.kind == "impact" and theme.bad or theme.warm) .. fade
             local height = pin.kind == "impact" and "" or " " .. format.distance(pin.altitude_m or 0)
             local side = pin.kind == "apoapsis" and -1 or 1
             ui.polygon({ x, y - 6, x + 6, y, x, y + 6, x - 6, y }, colour)
-            draw_tag(x, y + 20 * side, MARKS[pin.kind] .. height .. " in " .. format.duration(pin.in_s or 0), colour)
+            draw_tag(x, y + 20 * side, mark .. height .. " in " .. format.duration(pin.in_s or 0), colour)
         elseif pin.kind == "active" then
             ui.circle(x, y, 7, theme.ink .. fade)
             ui.circle(x, y, 5, theme.text .. fade)

@@ -54,7 +54,7 @@ local function draw_mission(frame)
     elseif mission.outcome == "failure" then
         title, colour = title .. ": failed", theme.bad
     elseif frame.world.autopilot then
-        text = "Autopilot: " .. mission.autopilot .. ".\nPress {autopilot} to take over."
+        text = "The autopilot is flying. {autopilot} takes over.\n" .. mission.autopilot
     end
     if mission.title == "" then
         return
@@ -71,7 +71,7 @@ end
 ---@param state FlightState
 function messages.draw(frame, state)
     draw_mission(frame)
-    local y = 104
+    local y = 104.0
     for _, message in ipairs(state.messages or {}) do
         if message.until_s > frame.now_s then
             local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }

@@ -5,7 +5,13 @@ local vector = require("lib.vector")
 
 local SKY, GROUND, GRID = "#3b8ed0", "#a8662f", "#ffffff70"
 local PROGRADE = "#e4f56a"
-local STEP = math.rad(7.5)
+-- A circle is drawn in this many steps.
+local STEPS = 48
+---@type table<integer, number>, table<integer, number>
+local COSINES, SINES = {}, {}
+for step = 0, STEPS do
+    COSINES[step], SINES[step] = math.cos(2 * math.pi * step / STEPS), math.sin(2 * math.pi * step / STEPS)
+end
 local COMPASS = { "N", "45", "E", "135", "S", "225", "W", "315" }
 
 -- A ball on the screen. Its directions are in the vessel's axes, so x is right, z is up, and y faces the player.
@@ -41,9 +47,8 @@ local function draw_halves(ball)
     local side = ball.up[2] >= 0 and 1 or -1
     local turn = math.atan(-ball.up[3] * side, ball.up[1] * side)
     local cos, sin, points = math.cos(turn), math.sin(turn), {}
-    for step = 0, 47 do
-        local angle = step * STEP - math.pi / 2
-        local along, across = math.cos(angle) * ball.radius, math.sin(angle) * ball.radius
+    for step = 1, STEPS do
+        local along, across = COSINES[step] * ball.radius, SINES[step] * ball.radius
         along = along < 0 and along * math.abs(ball.up[2]) or along
         points[#points + 1] = ball.x + along * cos - across * sin
         points[#points + 1] = ball.y + along * sin + across * cos
@@ -52,23 +57,22 @@ local function draw_halves(ball)
     ui.polygon(points, side > 0 and SKY or GROUND)
 end
 
--- Draws the part of a curve that faces the player.
+-- Draws what faces the player of an arc round `centre`, which starts towards `from` and turns towards `to`.
 ---@param ball Ball
----@param steps integer
----@param at fun(angle: number): Vector
+---@param arc {centre: Vector, from: Vector, to: Vector, first: integer, last: integer}
 ---@param colour string
 ---@param width number
-local function draw_curve(ball, steps, at, colour, width)
-    local points = {}
-    for step = 0, steps do
-        local towards = at(step * STEP)
-        if towards[2] > 0 then
-            points[#points + 1], points[#points + 2] = on_screen(ball, towards)
+local function draw_arc(ball, arc, colour, width)
+    local centre, from, to, points = arc.centre, arc.from, arc.to, {}
+    for step = arc.first, arc.last do
+        local cos, sin = COSINES[step], SINES[step]
+        local is_facing = centre[2] + from[2] * cos + to[2] * sin > 0
+        if is_facing then
+            points[#points + 1] = ball.x + (centre[1] + from[1] * cos + to[1] * sin) * ball.radius
+            points[#points + 1] = ball.y - (centre[3] + from[3] * cos + to[3] * sin) * ball.radius
         end
-        if towards[2] <= 0 or step == steps then
-            if #points >= 4 then
-                ui.line(points, colour, width)
-            end
+        if #points > 0 and (not is_facing or step == arc.last) then
+            ui.line(points, colour, width)
             points = {}
         end
     end
@@ -88,18 +92,19 @@ end
 ---@param ball Ball
 local function draw_grid(ball)
     for pitch = -60, 60, 30 do
-        draw_curve(ball, 48, function(angle)
-            return direction(ball, angle, math.rad(pitch))
-        end, pitch == 0 and "#ffffff" or GRID, pitch == 0 and 1.8 or 1)
+        local cos, sin = math.cos(math.rad(pitch)), math.sin(math.rad(pitch))
+        local centre, from, to = vector.times(ball.up, sin), vector.times(ball.north, cos), vector.times(ball.east, cos)
+        local parallel = { centre = centre, from = from, to = to, first = 0, last = STEPS }
+        draw_arc(ball, parallel, pitch == 0 and "#ffffff" or GRID, pitch == 0 and 1.8 or 1)
     end
     for index, name in ipairs(COMPASS) do
         local heading = math.rad(45 * (index - 1))
-        draw_curve(ball, 22, function(angle)
-            return direction(ball, heading, angle + STEP - math.pi / 2)
-        end, name == "N" and "#ff8f7acc" or GRID, 1)
+        local level = direction(ball, heading, 0)
+        local meridian = { centre = { 0, 0, 0 }, from = ball.up, to = level, first = 1, last = STEPS // 2 - 1 }
+        draw_arc(ball, meridian, name == "N" and "#ff8f7acc" or GRID, 1)
         draw_label(ball, direction(ball, heading, math.rad(9)), name, #name == 1 and 13 or 9)
         if #name == 1 then
-            draw_label(ball, direction(ball, heading, math.rad(45)), name, 12)
+            draw_label(ball, direction(ball, heading, math.rad(48)), ball.up[2] > 0.85 and name or "", 12)
             for _, pitch in ipairs({ -60, -30, 30, 60 }) do
                 draw_label(ball, direction(ball, heading + math.rad(22.5), math.rad(pitch)), tostring(pitch), 9)
             end
@@ -112,7 +117,7 @@ end
 ---@param motion Vector
 local function draw_motion(ball, motion)
     local is_ahead = motion[2] >= 0
-    local x, y = on_screen(ball, vector.mix(motion, is_ahead and 1 or -1, motion, 0))
+    local x, y = on_screen(ball, vector.times(motion, is_ahead and 1 or -1))
     for _, pen in ipairs({ { theme.ink, 4 }, { PROGRADE, 2 } }) do
         ui.circle(x, y, 7, pen[1], pen[2])
         ui.line({ x - 15, y, x - 8, y }, pen[1], pen[2])
@@ -134,7 +139,8 @@ end
 ---@return number, number
 function navball.draw(x, y, radius, vessel, velocity)
     local attitude = vessel.attitude
-    local up, north = vector.seen_from(vector.unit(vessel.position_m), attitude), vector.seen_from(vessel.north, attitude)
+    local up = vector.seen_from(vector.unit(vessel.position_m), attitude)
+    local north = vector.seen_from(vessel.north, attitude)
     ---@type Ball
     local ball = { x = x, y = y, radius = radius, up = up, north = north, east = vector.cross(north, up) }
 

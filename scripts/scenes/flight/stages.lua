@@ -35,21 +35,24 @@ end
 
 ---@param frame Frame
 function stages.draw(frame)
-    local list, height, total = frame.stages, 42, 0
-    if #list == 0 then
-        return
-    end
-    for index, stage in ipairs(list) do
+    local height, total = 42.0, 0.0
+    for index, stage in ipairs(frame.stages) do
         height, total = height + (index <= MOST_SHOWN and height_of(stage) or 0), total + stage.delta_v_m_s
     end
-    local x, y = theme.margin, frame.height - theme.margin - height
-    theme.card(x, y, WIDTH, height)
-    ui.text(x + 14, y + 19, "STAGES", 12, theme.accent, { bold = true })
-    ui.text(x + WIDTH - 14, y + 19, "Δv " .. format.speed(total), 12, theme.text, { align = "right" })
-    y = y + 36
-    for index = math.min(#list, MOST_SHOWN), 1, -1 do
-        draw_stage(x + 14, y, list[index], index == (list[1].number and 1 or 2))
-        y = y + height_of(list[index])
+    if #frame.stages == 0 then
+        return
+    end
+    local x, bottom = theme.margin, frame.height - theme.margin
+    theme.card(x, bottom - height, WIDTH, height)
+    ui.text(x + 14, bottom - height + 19, "STAGES", 12, theme.accent, { bold = true })
+    ui.text(x + WIDTH - 14, bottom - height + 19, "Δv " .. format.speed(total), 12, theme.text, { align = "right" })
+    local y, is_next = bottom - 6, true
+    for index, stage in ipairs(frame.stages) do
+        if index <= MOST_SHOWN then
+            y = y - height_of(stage)
+            draw_stage(x + 14, y, stage, is_next)
+            is_next = not stage.number
+        end
     end
 end
 

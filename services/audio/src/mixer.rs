@@ -83,11 +83,14 @@ mod tests {
 
     const LAUNCH: Soundscape = Soundscape { engine: 1.0, throttle: 1.0, air: 1.0, wind: 0.0, mach: 0.0, gain: 1.0 };
 
-    /// The RMS of a second of sound, and of its changes from sample to sample, which is mostly treble.
+    /// The RMS of a second of sound, and of its second differences, which is mostly treble.
     fn levels(scape: Soundscape) -> (f32, f32) {
         let left: Vec<f32> = Mixer::default().render(scape, 96_000).skip(48_000).map(|frame| frame[0]).collect();
         let rms = |squares: f32| (squares / 48_000.0).sqrt();
-        (rms(left.iter().map(|x| x * x).sum()), rms(left.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum()))
+        (
+            rms(left.iter().map(|x| x * x).sum()),
+            rms(left.array_windows().map(|[a, b, c]| (a - 2.0 * b + c).powi(2)).sum()),
+        )
     }
 
     #[test]

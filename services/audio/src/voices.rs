@@ -20,7 +20,7 @@ impl Tunings {
     pub(crate) fn new(scape: &Soundscape) -> Self {
         Self {
             rumble: Tuning::new(70.0 + 70.0 * scape.throttle, 1.0),
-            roar: Tuning::new(160.0 + (250.0 + 450.0 * scape.throttle) * scape.air, 0.6),
+            roar: Tuning::new(230.0 + (200.0 + 450.0 * scape.throttle) * scape.air, 0.8),
             crackle: Tuning::new(1500.0, 0.5),
             wind: Tuning::new(350.0 + 450.0 * scape.mach.min(3.0), 1.2),
             blast: Tuning::new(110.0 + 500.0 * scape.air, 0.8),
@@ -35,7 +35,7 @@ pub(crate) struct Ear {
     /// The fading tail of the last shock wave.
     shock: f32,
     rumble: [Filter; 2],
-    roar: Filter,
+    roar: [Filter; 2],
     crackle: Filter,
     wind: [Filter; 2],
     blast: [Filter; 2],
@@ -65,13 +65,13 @@ impl Ear {
             filters.iter_mut().fold(input, |signal, filter| filter.low(signal, tuning))
         };
 
-        // The hull carries the rumble to the listener, with or without air.
+        // The hull carries the rumble and a dull roar to the listener, with or without air.
         let rumble = twice(&mut self.rumble, white, tunings.rumble) * (2.6 + 1.4 * scape.air);
-        let roar = self.roar.low(breath, tunings.roar) * 1.1 * swell;
+        let roar = twice(&mut self.roar, breath, tunings.roar) * 1.4 * swell;
         // Crackle is the jet's shock waves: sudden rises, at random, that die away.
         self.shock = if chance > 0.994 { white * white * swell } else { self.shock * 0.93 + 1e-20 };
-        let crackle = self.crackle.band(self.shock + 0.05 * breath, tunings.crackle) * 0.75 * scape.throttle;
-        let engine = scape.engine * (rumble + (roar + crackle * scape.air) * scape.air);
+        let crackle = self.crackle.band(self.shock + 0.05 * breath, tunings.crackle) * 1.3 * scape.throttle;
+        let engine = scape.engine * (rumble + roar * scape.air.max(0.45) + crackle * scape.air * scape.air);
 
         let gust = self.wind[0].band(chance, tunings.wind);
         let wind = self.wind[1].band(gust, tunings.wind) * 0.5 * scape.wind * swell;

@@ -2,7 +2,7 @@
 
 use apsis_astro::{Field, State, ambient};
 use apsis_kernel::Error;
-use apsis_messages::{Happening, Time};
+use apsis_messages::{Happening, Time, Vector};
 
 use crate::contact::{self, Nearness};
 use crate::surroundings::Surroundings;
@@ -43,7 +43,9 @@ pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut
         let velocity_before = vessel.velocity;
         let push = contact::Push { acceleration, torque, seconds };
         contact::step(vessel, &parts, &push, [orientation, surroundings.orientation(vessel.body, to)], surroundings)?;
-        vessel.felt_m_s2 = ((vessel.velocity - velocity_before) / seconds - gravity).length();
+        let is_at_rest = matches!(vessel.regime, Regime::Resting { .. });
+        let change = if is_at_rest { Vector::ZERO } else { (vessel.velocity - velocity_before) / seconds };
+        vessel.felt_m_s2 = (change - gravity).length();
         return Ok(());
     }
     if vessel.footing.take().is_some() {

@@ -15,7 +15,7 @@ use crate::painter::{Shared, Subject};
 use crate::preset::Preset;
 use crate::quadtree::{Eye, Span};
 use crate::shaders::Shaders;
-use crate::view::{half_field, planet};
+use crate::view::{half_field, planet, sky_of};
 
 /// The shader's noise repeats over this distance.
 const TILE_M: f64 = 2048.0;
@@ -32,6 +32,7 @@ struct Corner {
     up: Vec3,
     along_x: Vec3,
     uv: Vec2,
+    drop_m: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -54,7 +55,9 @@ struct Resident {
 
 pub(crate) struct Ground {
     preset: Preset,
-    pipeline: RenderPipeline,
+    /// For an eye below the clouds, and above them.
+    pipelines: [RenderPipeline; 2],
+    is_above_clouds: bool,
     atlases: [TextureView; 2],
     atlas_group: BindGroup,
     corners: Buffer,
@@ -114,21 +117,21 @@ impl Ground {
         let layout = gpu.layout(&[sampled(TextureViewDimension::D2); 2]);
         let (grid, indices) = mesh(preset.mesh_stride);
         let slots = preset.pool_side.pow(2);
+        let module = shaders.module(gpu, "ground")?;
+        let pipeline = |entry| {
+            gpu.pipeline(gpu::Recipe {
+                buffers: &[
+                    vertices::<Corner>(VertexStepMode::Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2, 4 => Float32]),
+                    vertices::<Placement>(VertexStepMode::Instance, &vertex_attr_array![5 => Float32x3, 6 => Float32x4, 7 => Float32x4]),
+                ],
+                fragment: Some((entry, gpu::HDR)),
+                ..gpu::Recipe::scene(&module, &[&shared.layout, &layout], preset.samples)
+            })
+        };
         Ok(Self {
             preset,
-            pipeline: gpu.pipeline(gpu::Recipe {
-                buffers: &[
-                    vertices::<Corner>(
-                        VertexStepMode::Vertex,
-                        &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x2],
-                    ),
-                    vertices::<Placement>(
-                        VertexStepMode::Instance,
-                        &vertex_attr_array![4 => Float32x3, 5 => Float32x4, 6 => Float32x4],
-                    ),
-                ],
-                ..gpu::Recipe::scene(&shaders.module(gpu, "ground")?, &[&shared.layout, &layout], preset.samples)
-            }),
+            pipelines: if preset.is_high { ["fragment"; 2] } else { ["below_clouds", "above_clouds"] }.map(pipeline),
+            is_above_clouds: false,
             atlas_group: gpu.group(&layout, (0..).zip(atlases.iter().map(BindingResource::TextureView))),
             atlases,
             corners: gpu.buffer(slots as usize * grid.len() * size_of::<Corner>(), BufferUsages::VERTEX),
@@ -167,6 +170,9 @@ impl Ground {
 
         drawn.sort_by(|a, b| a.1.total_cmp(&b.1));
         let with_air = planet(subject);
+        let body = &subject.system.bodies[with_air];
+        let (sky, altitude_m) = (sky_of(body), subject.frame.bodies[with_air].offset_m.length() - body.radius_m);
+        self.is_above_clouds = sky.cloud_cover > 0.0 && altitude_m > 1e3 * f64::from(sky.cloud_height_km);
         let place = |((body, key), _): &(Address, f64)| {
             let (pose, centre) = (subject.frame.bodies[*body], self.resident[&(*body, *key)].centre);
             Placement {
@@ -280,10 +286,11 @@ impl Ground {
             let drop_m = if hangs { SKIRT * side_m(recipe.radius_m, key.level) } else { 0.0 };
             let texel = glam::UVec2::from(origin).as_vec2() + 0.5 + within.as_vec2() * (texels - 1) as f32;
             Corner {
-                position: (up * (recipe.radius_m + recipe.solid_height(corner_height(page, x, y)) - drop_m) - centre)
+                position: (up * (recipe.radius_m + recipe.solid_height(corner_height(page, x, y))) - centre)
                     .xyz
                     .as_vec3(),
                 up: up.xyz.as_vec3(),
+                drop_m: drop_m as f32,
                 along_x: (direction(key, within + DVec2::X * 0.01) - up).unit().xyz.as_vec3(),
                 uv: texel / (self.preset.pool_side * texels) as f32,
             }
@@ -299,7 +306,7 @@ impl Ground {
     }
 
     pub(crate) fn draw(&self, pass: &mut RenderPass) {
-        pass.set_pipeline(&self.pipeline);
+        pass.set_pipeline(&self.pipelines[usize::from(self.is_above_clouds)]);
         pass.set_bind_group(1, &self.atlas_group, &[]);
         pass.set_vertex_buffer(0, self.corners.slice(..));
         pass.set_vertex_buffer(1, self.placements.all());

@@ -23,10 +23,12 @@ pub(crate) struct Preset {
     pub(crate) pool_side: u32,
 }
 
-pub(crate) const LOW: Preset = Preset {
+const SOFTWARE_PIXELS: f64 = 800.0 * 450.0;
+
+const LOW: Preset = Preset {
     is_high: false,
     samples: 1,
-    most_pixels: 960.0 * 540.0,
+    most_pixels: 1920.0 * 1080.0,
     shadow_texels: 1024,
     air_volume: [24, 96, 12],
     stars: 3000,
@@ -37,7 +39,7 @@ pub(crate) const LOW: Preset = Preset {
     pool_side: 28,
 };
 
-pub(crate) const HIGH: Preset = Preset {
+const HIGH: Preset = Preset {
     is_high: true,
     samples: 4,
     most_pixels: f64::MAX,
@@ -54,8 +56,8 @@ pub(crate) const HIGH: Preset = Preset {
 impl Preset {
     pub(crate) fn choose(choice: GraphicsChoice, is_software: bool) -> Self {
         match choice {
+            GraphicsChoice::Low | GraphicsChoice::Auto if is_software => Self { most_pixels: SOFTWARE_PIXELS, ..LOW },
             GraphicsChoice::Low => LOW,
-            GraphicsChoice::Auto if is_software => LOW,
             GraphicsChoice::Auto | GraphicsChoice::High => HIGH,
         }
     }

@@ -38,6 +38,7 @@ local function sort(list, before)
     end
 end
 
+---@type table<string, integer?>
 local KEY_ORDER = { number = 1, string = 2, boolean = 3 }
 
 ---@param a any
@@ -45,7 +46,7 @@ local KEY_ORDER = { number = 1, string = 2, boolean = 3 }
 ---@return boolean
 local function key_before(a, b)
     if type(a) ~= type(b) then
-        return KEY_ORDER[type(a)] < KEY_ORDER[type(b)]
+        return (KEY_ORDER[type(a)] or 0) < (KEY_ORDER[type(b)] or 0)
     elseif type(a) == "boolean" then
         return b and not a
     end

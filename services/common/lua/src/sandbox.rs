@@ -79,13 +79,14 @@ impl Sandbox {
         self.checks_left.set(CHECKS_PER_CALL);
         let left = self.checks_left.clone();
         // Setting the hook again restarts its count, so where a script is stopped does not depend on earlier calls.
-        self.lua.set_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_PER_CHECK), move |_, _| {
+        self.lua.set_hook(HookTriggers::new().every_nth_instruction(INSTRUCTIONS_PER_CHECK), move |_, place| {
             left.set(left.get().saturating_sub(1));
             if left.get() > 0 {
-                Ok(VmState::Continue)
-            } else {
-                Err(mlua::Error::runtime("it ran too long, and was stopped"))
+                return Ok(VmState::Continue);
             }
+            let (file, line) =
+                (place.source().short_src.unwrap_or_default().into_owned(), place.current_line().unwrap_or(0));
+            Err(mlua::Error::runtime(format!("{file}:{line}: it ran too long, and was stopped")))
         })?;
         function.call(arguments)
     }

@@ -1,0 +1,42 @@
+# Builds go outside the checkout, so that every clone shares them.
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/apsis
+export CARGO_TARGET_DIR ?= $(CACHE)/target
+TOOLS := $(CACHE)/tools
+CARGO_FLAGS := --release --workspace --locked
+
+.PHONY: run build test lint
+
+# make run ARGS="run orbit"
+run: build
+	@tools/packages.sh play
+	$(CARGO_TARGET_DIR)/release/apsis $(ARGS)
+
+build:
+	@tools/packages.sh build
+	cargo build $(CARGO_FLAGS)
+
+test: lint
+	@tools/packages.sh play test
+	cargo test $(CARGO_FLAGS) -- $(ARGS)
+
+lint: $(TOOLS)/bin/emmylua_check $(TOOLS)/python/ready
+	@tools/packages.sh build lint
+	cargo fmt --all --check
+	luacheck --quiet .
+	$(TOOLS)/bin/emmylua_check --warnings-as-errors scripts
+	$(TOOLS)/bin/emmylua_check --warnings-as-errors services/common/lua/src
+	$(TOOLS)/python/bin/ruff check --no-cache .
+	$(TOOLS)/python/bin/mypy --cache-dir $(CACHE)/mypy
+	cargo clippy $(CARGO_FLAGS) --all-targets -- --deny warnings
+
+# Unoptimised, since it takes far longer to build than it will ever run.
+$(TOOLS)/bin/emmylua_check:
+	@tools/packages.sh build
+	cargo install emmylua_check --version 0.25.1 --locked --root $(TOOLS) \
+		--config profile.release.opt-level=0 --config profile.release.lto=false
+
+$(TOOLS)/python/ready: tools/requirements.txt
+	@tools/packages.sh lint
+	python3 -m venv $(TOOLS)/python
+	$(TOOLS)/python/bin/pip install --quiet --requirement tools/requirements.txt
+	touch $@

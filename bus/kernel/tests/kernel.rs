@@ -1,0 +1,178 @@
+//! The kernel with toy services: two counters in lockstep, a worker that squares, and an edge that listens.
+
+use std::time::Duration;
+
+use apsis_kernel::*;
+use serde::{Deserialize, Serialize};
+
+macro_rules! messages {
+    ($($name:ident: $delivery:ident),*) => {$(
+        #[derive(Debug, PartialEq, Serialize, Deserialize)]
+        struct $name(f64);
+
+        impl Message for $name {
+            const TOPIC: &'static str = stringify!($name);
+            const DELIVERY: Delivery = Delivery::$delivery;
+        }
+    )*};
+}
+
+messages!(Add: Reliable, Total: Latest, Echo: Lossy, Square: Call, Squared: Call, Seen: Lossy);
+
+impl Request for Square {
+    type Reply = Squared;
+}
+
+/// Folds what it hears into a total, in a way that depends on the order.
+struct Adder(Context, f64);
+
+impl Core for Adder {
+    fn step(&mut self, _: u64, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        for Add(amount) in inbox.all() {
+            self.1 = (2.0 * self.1 + self.0.call(Square(*amount))?.0) % 1e9;
+        }
+        outbox.send(Total(self.1));
+        Ok(())
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        Snapshot::new(&self.1, &self.1)
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        snapshot.read().map(|total| self.1 = total)
+    }
+}
+
+struct Echoer;
+
+impl Core for Echoer {
+    fn step(&mut self, _: u64, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        inbox.all().for_each(|Total(total)| outbox.send(Echo(*total)));
+        Ok(())
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        Snapshot::new(&(), &())
+    }
+
+    fn restore(&mut self, _: &Snapshot) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+struct Squarer;
+
+impl Worker for Squarer {
+    fn answer(&mut self, request: &Packet) -> Result<Packet, Error> {
+        assert_eq!(std::thread::current().name(), Some("squarer"));
+        let Square(side) = request.get().unwrap();
+        assert!(*side != 13.0, "unlucky");
+        Ok(Packet::new(Squared(side * side)))
+    }
+}
+
+/// Sends a 3 into the core in each frame, and repeats the total that it sees.
+struct Watcher;
+
+impl Edge for Watcher {
+    fn frame(&mut self, _: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
+        inbox.all().for_each(|Total(total)| outbox.send(Seen(*total)));
+        outbox.send(Add(3.0));
+        Ok(())
+    }
+}
+
+const FRAME: Clock = Clock { now_s: 0.0, stepped: true, shown: true };
+
+fn start() -> (Kernel, Sequencer) {
+    let services = vec![
+        Service::edge("watcher", Cadence { period: Duration::MAX, woken_by: None }, |_| Ok(Watcher))
+            .hears::<Total>()
+            .says::<Add>()
+            .says::<Seen>(),
+        Service::core("adder", |context| Ok(Adder(context, 0.0))).hears::<Add>().says::<Total>(),
+        Service::core("echoer", |_| Ok(Echoer)).hears::<Total>().says::<Echo>(),
+        Service::worker("squarer", |_| Ok(Squarer)).answers::<Square>(),
+    ];
+    Kernel::start(services, Options { hang_limit: Duration::from_millis(300), ..Options::default() }).unwrap()
+}
+
+fn sent<M: Message>(tick: &Tick) -> Option<&M> {
+    tick.output.iter().find_map(Packet::get)
+}
+
+#[test]
+fn what_a_core_service_sends_arrives_in_the_next_tick() {
+    let (_kernel, mut sequencer) = start();
+    sequencer.submit(Add(5.0));
+    let (first, second) = (sequencer.step().unwrap(), sequencer.step().unwrap());
+    assert_eq!((sent(&first), sent::<Echo>(&first), sent(&second)), (Some(&Total(25.0)), None, Some(&Echo(25.0))));
+}
+
+#[test]
+fn arrivals_are_ordered_by_sender_and_nan_is_refused() {
+    let (kernel, mut sequencer) = start();
+    kernel.step_edges(FRAME);
+    [1.0, f64::NAN, 2.0].into_iter().for_each(|amount| kernel.publisher().send(Add(amount)));
+    let journal = sequencer.step().unwrap().journal;
+    let entries: Vec<_> = journal.iter().map(|entry| (&*entry.sender, entry.packet.get::<Add>().unwrap().0)).collect();
+    assert_eq!(entries, [("host", 1.0), ("host", 2.0), ("watcher", 3.0)]);
+}
+
+#[test]
+fn a_slow_reader_gets_the_latest_value_and_is_told_what_it_missed() {
+    let (kernel, mut sequencer) = start();
+    let mut early = kernel.mailbox(&[Topic::of::<Echo>()]);
+    sequencer.submit(Add(2.0));
+    (0..5001).for_each(|_| drop(sequencer.step().unwrap()));
+    let echoes = early.drain();
+    assert!(echoes.missed > 0 && echoes.missed + echoes.packets.len() as u64 == 5000);
+    assert_eq!(kernel.mailbox(&[Topic::of::<Total>()]).drain().all::<Total>().collect::<Vec<_>>(), [&Total(4.0)]);
+}
+
+#[test]
+fn no_fault_changes_the_result() {
+    let run = |fault: Option<(&str, Fault)>| {
+        let (kernel, mut sequencer) = start();
+        let mut seen = kernel.mailbox(&[Topic::of::<Seen>()]);
+        for tick in 0..700 {
+            if let Some((service, fault)) = fault.filter(|_| tick == 680) {
+                assert!(kernel.inject(service, fault));
+            }
+            kernel.step_edges(FRAME);
+            sequencer.step().unwrap();
+        }
+        let restarts: u32 = kernel.statuses().iter().map(|status| status.restarts).sum();
+        (sequencer.keyframe().unwrap(), seen.drain().all().map(|Seen(total)| *total).collect::<Vec<_>>(), restarts)
+    };
+    let (keyframe, seen, _) = run(None);
+    for service in ["adder", "echoer", "squarer", "watcher"] {
+        for fault in [Fault::Panic, Fault::Hang] {
+            assert_eq!(run(Some((service, fault))), (keyframe.clone(), seen.clone(), 1), "{service} {fault:?}");
+        }
+    }
+}
+
+#[test]
+fn a_keyframe_brings_back_state_undelivered_messages_and_retained_values() {
+    let (kernel, mut sequencer) = start();
+    sequencer.submit(Add(4.0));
+    sequencer.step().unwrap();
+    let keyframe = sequencer.keyframe().unwrap();
+    sequencer.submit(Add(7.0));
+    sequencer.step().unwrap();
+    sequencer.restore(&keyframe).unwrap();
+    assert_eq!(kernel.mailbox(&[Topic::of::<Total>()]).drain().last().as_deref(), Some(&Total(16.0)));
+    let tick = sequencer.step().unwrap();
+    assert_eq!((tick.number, sent(&tick), sent(&tick)), (1, Some(&Total(16.0)), Some(&Echo(16.0))));
+}
+
+#[test]
+fn a_fault_that_keeps_returning_ends_in_an_error_and_not_a_hang() {
+    let (kernel, mut sequencer) = start();
+    sequencer.submit(Add(13.0));
+    assert_eq!(sequencer.step().unwrap_err().service, "adder");
+    let squarer = &kernel.statuses()[0];
+    assert_eq!((&squarer.health, squarer.cause.as_deref()), (&Health::Down, Some("panic: unlucky")));
+}

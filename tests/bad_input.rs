@@ -1,0 +1,111 @@
+//! Mistakes get one clear message and status 2, and files work however they were saved.
+
+use crate::game::{Game, errors, repository};
+
+#[test]
+fn all_stock_content_is_valid_shaders_included() {
+    Game::new().succeed(&format!("check '{}'", repository().display()));
+}
+
+#[test]
+fn a_wrong_scenario_is_refused_by_file_line_and_key() {
+    let game = Game::new();
+    for (craft, body, place, naming) in [
+        (
+            "probe",
+            "earth",
+            "lattitude_deg = 3\nlongitude_deg = 0",
+            &["start.toml:4", "did you mean `latitude_deg`"][..],
+        ),
+        ("probe", "earth", "latitude_deg = 1,5\nlongitude_deg = 0", &["start.toml:4", "latitude_deg"]),
+        ("probe", "earth", "latitude_deg = 91\nlongitude_deg = 0", &["start.toml:4", "at most 90"]),
+        ("probe", "earth", "latitude_deg = 9", &["start.toml:2", "longitude_deg"]),
+        ("probe", "earth", "position_m = [1, 2, 3]\nvelocity_m_s = [0, 0, 0]", &["start.toml:4", "inside `earth`"]),
+        ("probe", "earth", "position_m = [7e6, 0, 0]\nvelocity_m_s = [0, nan, 0]", &["start.toml:5", "finite"]),
+        ("probe", "earth", "position_m = [7e6, 0]\nvelocity_m_s = [0, 0, 0]", &["start.toml:4", "position_m"]),
+        ("rockit", "earth", "site = 'cape'", &["start.toml:2", "did you mean `rocket`"]),
+        ("probe", "vulcan", "site = 'cape'", &["start.toml:3", "sun, earth, moon"]),
+        ("probe", "sun", "latitude_deg = 0\nlongitude_deg = 0", &["start.toml:3", "no ground"]),
+    ] {
+        game.scenario(craft, body, place).fail("run start.toml --headless --for 1", 2, naming);
+        game.fail("check start.toml", 2, naming);
+    }
+    assert!(!game.path("recordings").exists());
+}
+
+#[test]
+fn a_wrong_craft_setting_or_mod_is_refused_by_file_and_line() {
+    for (file, text, naming) in [
+        ("mod/config/craft/x.toml", "[[part]]\nid = 'a'\nkind = 'capsul'", &["x.toml:3", "`capsule`"][..]),
+        (
+            "mod/config/craft/x.toml",
+            "[[part]]\nid = 'a'\nkind = 'capsule'\n[[part]]\nid = 'b'\nkind = 'capsule'",
+            &["x.toml:5", "loose"],
+        ),
+        ("mod/config/parts/x.toml", "title = 'x'\nmass_kg = -1", &["x.toml:2", "mass_kg"]),
+        ("mod/config/models/x.toml", "[[shape]]\ncolour = 'red'", &["x.toml:2", "not a colour"]),
+        ("mod/config/effects/x.toml", "cuont = 1", &["x.toml:1", "`count`"]),
+        ("mod/scripts/missions/x.lua", "\nlocal x = = 1", &["x.lua:2"]),
+        ("mod/shaders/lines.wgsl", "\nfn f() -> f32 { return nothing; }", &["lines.wgsl:2", "nothing"]),
+    ] {
+        Game::new().write(file, text).fail("check mod", 2, naming);
+    }
+    Game::new().write("settings.toml", "[keys]\nstage = 'Spcae'").fail(
+        "run orbit --headless",
+        2,
+        &["settings.toml:2", "`Space`"],
+    );
+}
+
+#[test]
+fn a_wrong_flag_or_path_is_refused_by_name() {
+    let game = Game::new();
+    game.scenario("probe", "earth", "site = 'cape'").write("notes.txt", "hello");
+    for (arguments, naming) in [
+        ("run orbit --hedless", "--headless"),
+        ("run orbti --headless", "did you mean `orbit`"),
+        ("run missing.toml --headless", "missing.toml"),
+        ("run orbit --headless --for -1", "--for"),
+        ("run orbit --headless --warp 0", "--warp"),
+        ("run orbit --headless --size 12", "--size"),
+        ("run orbit --headless --shot nowhere/a.png", "nowhere"),
+        ("run orbit --headless --mod nowhere", "nowhere"),
+        ("run orbit --headless --fault fysics:panic@1", "`physics`"),
+        ("run start.toml --headless", "--for"),
+        ("replay notes.txt --verify", "not a recording"),
+        ("inspect missing.mcap", "missing.mcap"),
+    ] {
+        game.fail(arguments, 2, &[naming]);
+    }
+}
+
+#[test]
+fn a_missing_display_or_gpu_is_explained() {
+    let game = Game::new();
+    game.fail("", 2, &["--headless", "libxkbcommon"]);
+    let mut without_gpu = game.command("run orbit --headless --for 0 --shot a.png");
+    let output = without_gpu.env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none").output().unwrap();
+    assert!(output.status.code() == Some(2) && errors(&output).contains("mesa-vulkan-drivers"), "{}", errors(&output));
+}
+
+#[test]
+fn a_mission_whose_script_fails_has_failed() {
+    let game = Game::new();
+    game.scenario("probe", "earth", "site = 'cape'").mission("return flight.vessel.altitde_m");
+    game.fail("run start.toml --headless --mod mod", 1, &["test.lua:2", "altitde_m"]);
+}
+
+#[test]
+fn a_scenario_typed_another_way_flies_the_same() {
+    let plain = "jd = 2451545.0\n[[vessel]]\nname = 'Żuraw'\ncraft = 'lander'\nbody = 'moon'\nlatitude_deg = 5.0\nlongitude_deg = 5.0\n";
+    let game = Game::new();
+    let expected = game.write("a.toml", plain).fly("a.toml --for 1");
+    for typed in [
+        format!("\u{feff}{}", plain.replace('\n', "\r\n")),
+        plain.replace("moon", "Moon").replace("lander", "LANDER").replace("= 5.0", "= 5"),
+        plain.replace("jd = 2451545.0", "date = 2000-01-01T12:00:00"),
+        plain.replace("jd = 2451545.0", "date = '2000-01-01 12:00'"),
+    ] {
+        assert_eq!(game.write("mój lot.toml", &typed).fly("'mój lot.toml' --for 1"), expected, "{typed}");
+    }
+}

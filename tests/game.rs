@@ -1,0 +1,118 @@
+//! Drives the `apsis` program in a home of its own.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use glam::DVec3;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub(crate) const EARTH_RADIUS_M: f64 = 6_371_000.0;
+pub(crate) const EARTH_GM: f64 = 398_600_435_507_022.7;
+pub(crate) const LOW_ORBIT: &str =
+    "position_m = [6778136.6, 0, 0]\nvelocity_m_s = [0, 4763.3079915375665, 6009.798999077625]";
+
+pub(crate) fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The rows of a file in `tests/data`, by column name.
+pub(crate) fn table(name: &str) -> Vec<BTreeMap<String, String>> {
+    let text = fs::read_to_string(repository().join("tests/data").join(name)).unwrap();
+    let mut rows = text.lines().map(|line| line.split(',').map(str::to_owned).collect::<Vec<_>>());
+    let names = rows.next().unwrap();
+    rows.map(|row| names.iter().cloned().zip(row).collect()).collect()
+}
+
+pub(crate) fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+pub(crate) fn vector(value: &Value) -> DVec3 {
+    DVec3::new(number(&value[0]), number(&value[1]), number(&value[2]))
+}
+
+pub(crate) fn errors(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// A folder that is both the program's home and its working folder. Arguments are split as a shell would.
+pub(crate) struct Game(TempDir);
+
+impl Game {
+    pub(crate) fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Writes `start.toml`, with one vessel.
+    pub(crate) fn scenario(&self, craft: &str, body: &str, place: &str) -> &Self {
+        self.write("start.toml", format!("[[vessel]]\ncraft = '{craft}'\nbody = '{body}'\n{place}\n"))
+    }
+
+    /// Gives `start.toml` a mission in the mod `mod`, whose one phase has this body.
+    pub(crate) fn mission(&self, phase: &str) -> &Self {
+        let script =
+            format!("return {{ first = 'only', phases = {{ only = function(flight, state)\n{phase}\nend }} }}");
+        self.write("mod/scripts/missions/test.lua", script);
+        self.write("start.toml", format!("mission = 'test'\n{}", fs::read_to_string(self.path("start.toml")).unwrap()))
+    }
+
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_apsis"));
+        command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("APSIS_HOME", self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    pub(crate) fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn succeed(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "apsis {arguments}: {}", errors(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeed(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// The report of a headless run.
+    #[track_caller]
+    pub(crate) fn fly(&self, arguments: &str) -> Value {
+        self.json(&format!("run --headless {arguments}"))
+    }
+
+    #[track_caller]
+    pub(crate) fn messages(&self, recording: &str, topic: &str) -> Vec<Value> {
+        let lines = self.succeed(&format!("inspect {recording} --topic {topic}"));
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn fail(&self, arguments: &str, status: i32, naming: &[&str]) {
+        let output = self.run(arguments);
+        let errors = errors(&output);
+        assert_eq!(output.status.code(), Some(status), "apsis {arguments}: {errors}");
+        assert!(
+            naming.iter().all(|word| errors.contains(word)) && !errors.contains("panicked"),
+            "{naming:?}: {errors}"
+        );
+    }
+}

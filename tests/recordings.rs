@@ -1,0 +1,89 @@
+//! Recordings: that they replay, that a wrong one is caught, and that a broken one is still of use.
+
+use std::fs::{self, File};
+
+use apsis_kernel::Packet;
+use apsis_messages::Command;
+use apsis_record::{HASHES, Hashes, JOURNAL, JournalEntry, KEYFRAME, Reader, Recorder};
+
+use crate::game::{Game, errors, number};
+
+#[test]
+fn an_ascent_replays_exactly_from_a_small_file() {
+    let game = Game::new();
+    let flown = game.fly("orbit --record a.mcap");
+    assert_eq!(game.json("replay a.mcap --verify"), flown);
+    assert!((fs::metadata(game.path("a.mcap")).unwrap().len() as f64) < 1e6 * number(&flown["elapsed_s"]) / 60.0);
+
+    let summary = game.json("inspect a.mcap");
+    assert_eq!(
+        (&summary["outcome"], &summary["ending"], &summary["elapsed_s"]),
+        (&"success".into(), &"complete".into(), &flown["elapsed_s"])
+    );
+    for topic in ["journal", "hashes", "keyframe", "track", "telemetry"] {
+        assert_eq!(game.messages("a.mcap", topic).len(), summary["topics"][topic]["messages"], "{topic}");
+    }
+    assert!(game.succeed("inspect a.mcap").contains("liftoff"));
+}
+
+#[test]
+fn a_flight_is_recorded_without_being_asked_to_be() {
+    let game = Game::new();
+    let flown = [1, 2].map(|seconds| game.fly(&format!("orbit --for {seconds}")));
+    let mut files: Vec<_> = fs::read_dir(game.path("recordings")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    assert_eq!(
+        files.iter().map(|file| game.json(&format!("replay '{}' --verify", file.display()))).collect::<Vec<_>>(),
+        flown
+    );
+}
+
+#[test]
+fn a_planted_divergence_is_named_by_its_tick() {
+    let game = Game::new();
+    game.fly("orbit --for 20 --record a.mcap");
+    // The copy has one command that the flight never had.
+    let mut copy = Recorder::new(File::create(game.path("b.mcap")).unwrap()).unwrap();
+    for item in Reader::open(&game.path("a.mcap")).unwrap() {
+        let Some(topic) = ["header", JOURNAL, HASHES, KEYFRAME].into_iter().find(|topic| **topic == *item.topic) else {
+            continue;
+        };
+        let covers = |hashes: Hashes| (hashes.first_tick..).take(hashes.ticks.len()).any(|tick| tick == 777);
+        if topic == HASHES && covers(item.decode().unwrap()) {
+            let message = Packet::new(Command::Throttle { level: 0.999_999 }).encode();
+            copy.note(JOURNAL, JournalEntry { tick: 777, sender: "scenes".into(), message });
+        }
+        copy.note(topic, item.decode::<rmpv::Value>().unwrap());
+    }
+    copy.finish().unwrap();
+    game.fail("replay b.mcap --verify", 1, &["tick 777", "physics"]);
+}
+
+#[test]
+fn a_recording_carries_the_mod_that_it_was_flown_with() {
+    let game = Game::new();
+    game.scenario("rocket", "earth", "site = 'cape'")
+        .mission("game.send({ kind = 'throttle', level = flight.elapsed_s / 10 })");
+    let flown = game.fly("start.toml --mod mod --for 3 --record a.mcap --save a.save");
+    let longer = game.fly("start.toml --mod mod --for 5");
+    fs::remove_dir_all(game.path("mod")).unwrap();
+    assert_eq!(game.json("replay a.mcap --verify"), flown);
+    assert_eq!(game.fly("a.save --for 2"), longer);
+}
+
+#[test]
+fn a_recording_that_is_cut_off_verifies_as_far_as_it_goes() {
+    let game = Game::new();
+    game.fly("orbit --record a.mcap");
+    let bytes = fs::read(game.path("a.mcap")).unwrap();
+    let output = game.write("b.mcap", &bytes[..bytes.len() * 2 / 3]).run("replay b.mcap --verify --json");
+    assert!(output.status.success() && errors(&output).contains("cut off"), "{}", errors(&output));
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!((100.0..380.0).contains(&number(&report["elapsed_s"])));
+}
+
+#[test]
+fn a_full_disk_stops_the_recording_and_not_the_flight() {
+    let output = Game::new().run("run orbit --headless --record /dev/full");
+    assert!(output.status.success() && errors(&output).contains("No space left"), "{}", errors(&output));
+}

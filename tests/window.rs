@@ -1,0 +1,222 @@
+//! The game in a real window on a real X server, with real key presses and a real sound server.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use crate::game::{Game, number};
+use crate::picture::mean;
+
+/// Only so that a failure ends. Nothing here is a test of speed.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A process that ends with its test.
+pub(crate) struct Running(pub(crate) Child);
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.get_program())))
+    }
+
+    pub(crate) fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]).status().unwrap().success());
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+#[track_caller]
+pub(crate) fn until<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
+    let asked = Instant::now();
+    loop {
+        match found() {
+            Some(value) => return value,
+            None if asked.elapsed() > PATIENCE => panic!("never saw {what}"),
+            None => sleep(Duration::from_millis(200)),
+        }
+    }
+}
+
+/// The game on a display of its own, 960 by 540, recording to `flight.mcap`.
+pub(crate) struct Desktop<'a> {
+    game: &'a Game,
+    pub(crate) apsis: Running,
+    display: String,
+    _server: Running,
+    /// A software GPU takes every core, so windows take turns.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl<'a> Desktop<'a> {
+    /// `alsa` is the whole of ALSA's configuration, so that a test never plays on the machine's own speakers.
+    pub(crate) fn open(game: &'a Game, arguments: &str, alsa: &str) -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(["-displayfd", "1", "-screen", "0", "960x540x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server = Running::start(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+
+        let mut command = game.write("alsa.conf", alsa).command(&format!("{arguments} --size 960x540"));
+        command
+            .env("DISPLAY", &display)
+            .env("ALSA_CONFIG_PATH", game.path("alsa.conf"))
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        let apsis = Running::start(command.stdout(Stdio::piped()).stderr(File::create(game.path("log")).unwrap()));
+        let desktop = Self { game, apsis, display, _server: server, _turn: turn };
+        until("a window", || desktop.try_xdotool("search --onlyvisible --name Apsis windowfocus --sync").then_some(()));
+        desktop
+    }
+
+    pub(crate) fn fly(game: &'a Game, arguments: &str, alsa: &str) -> Self {
+        let desktop = Self::open(game, &format!("run {arguments} --record flight.mcap --json"), alsa);
+        desktop.await_telemetry("time running", |sample| number(&sample["elapsed_s"]) > 0.6);
+        desktop
+    }
+
+    fn try_xdotool(&self, arguments: &str) -> bool {
+        Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    }
+
+    pub(crate) fn xdotool(&self, arguments: &str) {
+        assert!(self.try_xdotool(arguments), "xdotool {arguments}");
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.game.path("log")).unwrap()
+    }
+
+    /// Watches a topic of the recording while it is being written.
+    #[track_caller]
+    pub(crate) fn await_message(
+        &self,
+        recording: &str,
+        topic: &str,
+        what: &str,
+        wanted: impl Fn(&Value) -> bool,
+    ) -> Value {
+        until(what, || {
+            assert!(!self.log().contains("apsis:"), "{}", self.log());
+            let lines = self.game.run(&format!("inspect {recording} --topic {topic}")).stdout;
+            String::from_utf8_lossy(&lines).lines().map(|line| serde_json::from_str(line).unwrap()).find(&wanted)
+        })
+    }
+
+    #[track_caller]
+    pub(crate) fn await_telemetry(&self, what: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+        self.await_message("flight.mcap", "telemetry", what, wanted)
+    }
+
+    /// What the player gets from the screenshot key.
+    pub(crate) fn screenshot(&self) -> image::RgbImage {
+        let _ = fs::remove_dir_all(self.game.path("screenshots"));
+        self.xdotool("key F1");
+        until("a screenshot", || {
+            image::open(fs::read_dir(self.game.path("screenshots")).ok()?.next()?.ok()?.path()).ok()
+        })
+        .into_rgb8()
+    }
+
+    /// Waits for the game to end well, and returns what it printed.
+    pub(crate) fn finish(mut self) -> Value {
+        assert!(until("the end", || self.apsis.0.try_wait().unwrap()).success(), "{}", self.log());
+        serde_json::from_reader(self.apsis.0.stdout.take().unwrap()).unwrap_or_default()
+    }
+}
+
+#[test]
+fn keys_in_a_window_launch_the_rocket_and_the_recording_verifies() {
+    let game = Game::new();
+    let desktop = Desktop::fly(&game, "pad", "");
+    let engines = [476, 430, 484, 450];
+    let on_the_pad = mean(&desktop.screenshot(), engines);
+    desktop.xdotool("key z space");
+    desktop.await_telemetry("a climb", |sample| number(&sample["altitude_m"]) > 150.0);
+    let in_flight = mean(&desktop.screenshot(), engines);
+    assert!(on_the_pad.x < 200.0 && in_flight.x > 235.0, "no flame: {on_the_pad} {in_flight}");
+
+    desktop.xdotool("keydown d");
+    desktop.await_telemetry("a lean", |sample| number(&sample["pitch_deg"]) < 88.0);
+    desktop.xdotool("keyup d key p");
+    let taken = desktop.await_message("flight.mcap", "track", "the autopilot", |world| world["autopilot"] == true);
+    desktop.xdotool("key p m");
+    let is_back =
+        |world: &Value| world["autopilot"] == false && number(&world["elapsed_s"]) > number(&taken["elapsed_s"]);
+    desktop.await_message("flight.mcap", "track", "the controls given back", is_back);
+    let map = desktop.screenshot();
+    assert!(mean(&map, [150, 150, 250, 300]).max_element() < 10.0 && mean(&map, [480, 180, 560, 240]).z > 60.0);
+
+    let status = fs::read_to_string(format!("/proc/{}/status", desktop.apsis.0.id())).unwrap();
+    let peak_kb: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    assert!(peak_kb < 1_000_000, "{peak_kb} kB");
+    let log = desktop.log();
+    assert!(log.matches("No sound device").count() == 1 && !log.contains("ALSA"), "{log}");
+
+    desktop.apsis.signal("INT");
+    let report = desktop.finish();
+    assert_eq!(report["vessels"][0]["situation"], "flying");
+    assert_eq!(game.json("replay flight.mcap --verify"), report);
+    assert_eq!(game.json("inspect flight.mcap")["ending"], "complete");
+}
+
+#[test]
+fn the_engine_is_heard_through_a_sound_server() {
+    let game = Game::new();
+    let socket = game.path("pulse.socket").display().to_string();
+    let mut pulseaudio = Command::new("pulseaudio");
+    pulseaudio.args([
+        "-n",
+        "--daemonize=no",
+        "--exit-idle-time=-1",
+        "--use-pid-file=no",
+        "--load=module-null-sink sink_name=room norewinds=1",
+    ]);
+    pulseaudio.arg(format!("--load=module-native-protocol-unix auth-anonymous=1 socket={socket}"));
+    let _server = Running::start(
+        pulseaudio.env("HOME", game.path("")).env("XDG_RUNTIME_DIR", game.path("")).stderr(Stdio::null()),
+    );
+    until("the sound server", || game.path("pulse.socket").exists().then_some(()));
+    let half_a_second = || {
+        let mut parec = Command::new("parec");
+        parec.args([
+            "--server",
+            &socket,
+            "--device=room.monitor",
+            "--format=s16le",
+            "--channels=1",
+            "--rate=44100",
+            "--latency-msec=50",
+        ]);
+        let (mut parec, mut bytes) =
+            (Running::start(parec.env("HOME", game.path("")).stdout(Stdio::piped())), [0; 44_100]);
+        parec.0.stdout.take().unwrap().read_exact(&mut bytes).unwrap();
+        let squares =
+            bytes.as_chunks().0.iter().map(|sample| (f64::from(i16::from_le_bytes(*sample)) / 32768.0).powi(2));
+        (squares.sum::<f64>() / 22_050.0).sqrt()
+    };
+
+    let desktop = Desktop::fly(&game, "pad", &format!("pcm.default {{ type pulse server \"{socket}\" }}"));
+    assert!(half_a_second() < 1e-3);
+    desktop.xdotool("key z space");
+    until("a roar", || (half_a_second() > 0.08).then_some(()));
+    desktop.xdotool("key Escape");
+    until("silence in the pause", || (half_a_second() < 1e-3).then_some(()));
+    assert!(!desktop.log().contains("No sound device"));
+    desktop.xdotool("mousemove 480 360 sleep 0.3 click 1");
+    assert_eq!(desktop.finish()["outcome"], "running");
+}
