@@ -48,7 +48,12 @@ fn from_orbit_the_sky_is_black_with_stars_over_a_blue_earth() {
 fn a_vessel_holds_still_however_far_out_and_fast_it_is() {
     let game = Game::new();
     game.scenario("lander", "sun", "position_m = [-1.1e12, 5.7e12, 1.3e12]\nvelocity_m_s = [-30000, 100, 100]");
-    let [first, second] = ["0.25", "0.53"].map(|seconds| shot(&game, &format!("start.toml --for {seconds}")));
+    let sun_behind = "{ axes = 'horizon', heading_deg = 0, pitch_deg = 50, distance_m = 12, field_deg = 50 }";
+    game.write(
+        "mod/scripts/scenes/flight.lua",
+        format!("return {{ update = function() return {sun_behind} end, draw = function() end }}"),
+    );
+    let [first, second] = ["0.25", "0.53"].map(|seconds| shot(&game, &format!("start.toml --mod mod --for {seconds}")));
     let middle = || (240..400).flat_map(|x| (110..250).map(move |y| (x, y)));
     assert!(middle().filter(|&at| first[at][0] > 60).count() > 300);
     assert!(middle().all(|at| first[at][0].abs_diff(second[at][0]) < 40));
