@@ -4,7 +4,7 @@ export CARGO_TARGET_DIR ?= $(CACHE)/target
 TOOLS := $(CACHE)/tools
 CARGO_FLAGS := --release --workspace --locked
 
-.PHONY: run build test lint
+.PHONY: run build test bench lint
 
 # make run ARGS="run orbit"
 run: build
@@ -17,7 +17,11 @@ build:
 
 test: lint
 	@tools/packages.sh play test
-	cargo test $(CARGO_FLAGS) -- $(ARGS)
+	$(TOOLS)/python/bin/pip install --quiet --no-deps --force-reinstall ./bus/python
+	APSIS_PYTHON=$(TOOLS)/python/bin/python cargo test $(CARGO_FLAGS) -- $(ARGS)
+
+bench: build
+	$(CARGO_TARGET_DIR)/release/apsis bench
 
 lint: $(TOOLS)/bin/emmylua_check $(TOOLS)/python/ready
 	@tools/packages.sh build lint

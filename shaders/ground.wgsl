@@ -51,7 +51,7 @@ fn vertex(corner: Corner) -> Point {
     point.in_tile = vec4f((corner.page_in_tile.xyz + corner.position) / TILE_M, corner.page_in_tile.w);
     let light = lighting::daylight(point.position);
     point.sun = light.sun * smoothstep(-0.05, 0.0, dot(point.up, view.sun.xyz));
-    point.sky = light.sky + 5.0 * lighting::NIGHT_LIGHT;
+    point.sky = light.sky;
 #ifndef HIGH
     let veil = air::veil(point.position);
     point.glow = veil.glow;
@@ -126,6 +126,8 @@ fn shade(point: Point, is_low_down: bool, is_high_up: bool) -> vec4f {
     let albedo = texel.rgb * max(1.0 + 0.3 * grain.r + patches, vec3f(0.25));
     let surface = lighting::Surface(point.position, normalize(tilted + 0.1 * grain.gba), albedo, 0.0, 1.0);
     let water = sea(point.position, up, texel.rgb, grain.gba, blur, light);
+    // Enough for the lie of the land to show at night.
+    light.sky += 5.0 * lighting::NIGHT_LIGHT;
     let colour = mix(mix(water, lighting::matte(surface, light, up), land), cloud.rgb, cloud.a);
 #ifdef HIGH
     let veil = air::veil(point.position);

@@ -28,9 +28,11 @@ fn fragment(ray: Ray) -> @location(0) vec4f {
     var colour = textureSampleLevel(air::glow_volume, clamped, place, 0.0).rgb;
 
     let r = view.radius_km + view.zenith.w;
-    let from_sun = length(direction - view.sun.xyz) / view.sun.w;
+    let past_rim = length(direction - view.sun.xyz) - view.sun.w;
+    // In the sun's radii, except that the glare of a sun that is close is no wider than ours.
+    let from_sun = 1.0 + max(past_rim, 0.0) / min(view.sun.w, 0.005);
     if from_sun < 60.0 {
-        let disc = saturate((1.0 - from_sun) * view.sun.w / view.pixel_angle + 0.5);
+        let disc = saturate(0.5 - past_rim / view.pixel_angle);
         let glare = 2.2 / (0.6 + from_sun * from_sun) * saturate(1.0 - from_sun / 60.0);
         let seen = air::sunlight(r, dot(view.sun.xyz, view.zenith.xyz));
         colour += seen * vec3f(1.0, 0.96, 0.9) * (disc * SUN_RADIANCE + glare);

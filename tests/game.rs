@@ -34,6 +34,16 @@ pub(crate) fn vector(value: &Value) -> DVec3 {
     DVec3::new(number(&value[0]), number(&value[1]), number(&value[2]))
 }
 
+/// `--service` for a built-in service in a process of its own.
+pub(crate) fn served(name: &str) -> String {
+    format!("--service \"{name}='{}' serve {name}\"", env!("CARGO_BIN_EXE_apsis"))
+}
+
+/// A Python that has the kit installed. `make test` sets one up.
+pub(crate) fn python() -> String {
+    std::env::var("APSIS_PYTHON").unwrap_or_else(|_| "python3".into())
+}
+
 pub(crate) fn errors(output: &Output) -> String {
     String::from_utf8_lossy(&output.stderr).into_owned()
 }
@@ -73,7 +83,7 @@ impl Game {
         let mut command = Command::new(env!("CARGO_BIN_EXE_apsis"));
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
         command.env("APSIS_HOME", self.0.path()).env("XDG_RUNTIME_DIR", self.0.path());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.env_remove("RUST_BACKTRACE").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
 

@@ -2,9 +2,14 @@
 
 mod astronomy;
 mod bad_input;
+mod chaos;
 mod flight;
 mod game;
 mod layers;
 mod picture;
 mod recordings;
+mod replacing;
+mod replaying;
+mod restarting;
 mod window;
+mod window_services;

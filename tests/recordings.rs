@@ -4,7 +4,7 @@ use std::fs::{self, File};
 
 use apsis_kernel::Packet;
 use apsis_messages::Command;
-use apsis_record::{HASHES, Hashes, JOURNAL, JournalEntry, KEYFRAME, Reader, Recorder};
+use apsis_record::{HASHES, Hashes, JOURNAL, JournalEntry, Reader, Recorder};
 
 use crate::game::{Game, errors, number};
 
@@ -30,7 +30,8 @@ fn an_ascent_replays_exactly_from_a_small_file() {
 fn a_flight_is_recorded_without_being_asked_to_be() {
     let game = Game::new();
     let flown = [1, 2].map(|seconds| game.fly(&format!("orbit --for {seconds}")));
-    let mut files: Vec<_> = fs::read_dir(game.path("recordings")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut files: Vec<_> =
+        fs::read_dir(game.path("recordings/auto")).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     assert_eq!(
         files.iter().map(|file| game.json(&format!("replay '{}' --verify", file.display()))).collect::<Vec<_>>(),
@@ -45,15 +46,12 @@ fn a_planted_divergence_is_named_by_its_tick() {
     // The copy has one command that the flight never had.
     let mut copy = Recorder::new(File::create(game.path("b.mcap")).unwrap()).unwrap();
     for item in Reader::open(&game.path("a.mcap")).unwrap() {
-        let Some(topic) = ["header", JOURNAL, HASHES, KEYFRAME].into_iter().find(|topic| **topic == *item.topic) else {
-            continue;
-        };
         let covers = |hashes: Hashes| (hashes.first_tick..).take(hashes.ticks.len()).any(|tick| tick == 777);
-        if topic == HASHES && covers(item.decode().unwrap()) {
+        if &*item.topic == HASHES && covers(item.decode().unwrap()) {
             let message = Packet::new(Command::Throttle { level: 0.999_999 }).encode();
             copy.note(JOURNAL, JournalEntry { tick: 777, sender: "scenes".into(), message });
         }
-        copy.note(topic, item.decode::<rmpv::Value>().unwrap());
+        copy.copy(item);
     }
     copy.finish().unwrap();
     game.fail("replay b.mcap --verify", 1, &["tick 777", "physics"]);

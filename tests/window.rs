@@ -62,11 +62,16 @@ impl<'a> Desktop<'a> {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-screen", "0", "960x540x24", "-nolisten", "tcp", "-noreset"]);
+        xvfb.args(["-displayfd", "1", "-screen", "0", "960x540x24", "-nolisten", "tcp", "-noreset", "-fbdir"])
+            .arg(game.path(""));
         let mut server = Running::start(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
 
-        let mut command = game.write("alsa.conf", alsa).command(&format!("{arguments} --size 960x540"));
+        let mut command = game.write("alsa.conf", alsa).command(&if arguments.is_empty() {
+            String::new()
+        } else {
+            format!("{arguments} --size 960x540")
+        });
         command
             .env("DISPLAY", &display)
             .env("ALSA_CONFIG_PATH", game.path("alsa.conf"))
@@ -120,6 +125,18 @@ impl<'a> Desktop<'a> {
     #[track_caller]
     pub(crate) fn await_telemetry(&self, what: &str, wanted: impl Fn(&Value) -> bool) -> Value {
         self.await_message("flight.mcap", "telemetry", what, wanted)
+    }
+
+    /// What is really on the screen, from the server's frame buffer.
+    pub(crate) fn screen(&self) -> image::RgbImage {
+        let dump = fs::read(self.game.path("Xvfb_screen0")).unwrap();
+        let pixels = dump[dump.len() - 960 * 540 * 4..].as_chunks::<4>().0;
+        image::RgbImage::from_vec(
+            960,
+            540,
+            pixels.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]).collect(),
+        )
+        .unwrap()
     }
 
     /// What the player gets from the screenshot key.
@@ -210,13 +227,17 @@ fn the_engine_is_heard_through_a_sound_server() {
         (squares.sum::<f64>() / 22_050.0).sqrt()
     };
 
-    let desktop = Desktop::fly(&game, "pad", &format!("pcm.default {{ type pulse server \"{socket}\" }}"));
+    let desktop = Desktop::fly(
+        &game,
+        "pad --fault audio:panic@0.3",
+        &format!("pcm.default {{ type pulse server \"{socket}\" }}"),
+    );
     assert!(half_a_second() < 1e-3);
     desktop.xdotool("key z space");
     until("a roar", || (half_a_second() > 0.08).then_some(()));
     desktop.xdotool("key Escape");
     until("silence in the pause", || (half_a_second() < 1e-3).then_some(()));
     assert!(!desktop.log().contains("No sound device"));
-    desktop.xdotool("mousemove 480 360 sleep 0.3 click 1");
-    assert_eq!(desktop.finish()["outcome"], "running");
+    desktop.xdotool("mousemove 480 397 sleep 0.3 click 1");
+    assert_eq!(desktop.finish()["restarts"]["audio"], 1);
 }

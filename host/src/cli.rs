@@ -17,6 +17,9 @@ pub(crate) struct Cli {
     /// Write a trace of every service and tick, for ui.perfetto.dev
     #[arg(long, global = true, value_name = "FILE")]
     pub(crate) trace: Option<PathBuf>,
+    /// How long a service may make no progress before it is restarted
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 4.0, value_parser = seconds)]
+    pub(crate) hang_limit: f64,
 }
 
 const EXAMPLES: &str = "Examples:
@@ -29,23 +32,33 @@ const EXAMPLES: &str = "Examples:
 pub(crate) enum Task {
     /// Fly a scenario or a save
     Run(Run),
-    /// Simulate a recording again
+    /// Open a recording in the viewer, or check it
     Replay(Replay),
     /// Summarise a recording, or print its messages
     Inspect(Inspect),
+    /// Keep a stretch of a recording, as a test case
+    Cut(Cut),
+    /// Name the first tick, service and field at which two recordings differ
+    Diff(Diff),
+    /// Run a built-in service over standard input and output, for another host
+    Serve(Serve),
+    /// Print every topic with the JSON Schema of its message
+    Topics,
+    /// Run the benchmarks, each beside its baseline
+    Bench,
     /// Validate a mod, a scenario, a craft or a settings file
     Check(Check),
 }
 
 impl Default for Task {
     fn default() -> Self {
-        Self::Run(Run { scenario: "pad".into(), ..Run::default() })
+        Self::Run(Run { scenario: "pad".into(), is_plain_game: true, ..Run::default() })
     }
 }
 
 #[derive(Args, Default)]
 pub(crate) struct Run {
-    /// A stock scenario's name, a scenario file or a save
+    /// A stock scenario's name, a scenario file, a save, or a recording to fly on from the end of
     pub(crate) scenario: PathBuf,
     /// Open no window or sound device, and run as fast as possible
     #[arg(long)]
@@ -59,6 +72,9 @@ pub(crate) struct Run {
     /// Where to record, instead of the recordings folder
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
+    /// Record every topic
+    #[arg(long)]
+    pub(crate) record_all: bool,
     /// Save at the end
     #[arg(long, value_name = "FILE")]
     pub(crate) save: Option<PathBuf>,
@@ -74,6 +90,12 @@ pub(crate) struct Run {
     /// Make a service really panic or hang at a game time
     #[arg(long = "fault", value_name = "NAME:panic|hang@SECONDS", value_parser = fault)]
     pub(crate) faults: Vec<PlannedFault>,
+    /// Replace a service with a program, or add one
+    #[arg(long = "service", value_name = "NAME=COMMAND", value_parser = service)]
+    pub(crate) services: Vec<(String, Vec<String>)>,
+    /// Started with no command: it offers to resume, and quitting after a lost rocket is no failure.
+    #[arg(skip)]
+    pub(crate) is_plain_game: bool,
     #[command(flatten)]
     pub(crate) content: Content,
     /// Print the flight report as JSON
@@ -91,9 +113,36 @@ pub(crate) struct Content {
 #[derive(Args)]
 pub(crate) struct Replay {
     pub(crate) file: PathBuf,
-    /// Compare every tick with the recording, without a window
-    #[arg(long, required = true)]
+    /// Simulate it again without a window, and compare every tick
+    #[arg(long, group = "mode")]
     pub(crate) verify: bool,
+    /// Run its journal on today's code and content, ignoring its hashes
+    #[arg(long, group = "mode")]
+    pub(crate) resimulate: bool,
+    /// With --resimulate: a Lua function that is called after every tick, and fails by raising an error
+    #[arg(long = "assert", value_name = "FILE.lua", requires = "resimulate")]
+    pub(crate) assertion: Option<PathBuf>,
+    /// Feed one service its recorded inbox, and compare its output with the built-in service's
+    #[arg(long, value_name = "NAME", group = "mode")]
+    pub(crate) only: Option<String>,
+    /// With --only: the program to test
+    #[arg(long = "service", value_name = "NAME=COMMAND", value_parser = service, requires = "only")]
+    pub(crate) service: Option<(String, Vec<String>)>,
+    /// With --only: numbers may differ by this share of their size, or below 1 by this much
+    #[arg(long, value_name = "X", default_value_t = 0.0, value_parser = tolerance, requires = "only")]
+    pub(crate) tolerance: f64,
+    /// With --only: a field that may differ, such as path.points_m
+    #[arg(long, value_name = "FIELD", requires = "only")]
+    pub(crate) ignore: Vec<String>,
+    /// Where the viewer opens, or when the shot is taken
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = ["verify", "resimulate", "only"])]
+    pub(crate) at: Option<f64>,
+    /// Draw what the player saw, as a PNG
+    #[arg(long, value_name = "FILE", group = "mode")]
+    pub(crate) shot: Option<PathBuf>,
+    /// The size of the window or the shot
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub(crate) size: Option<[u32; 2]>,
     #[command(flatten)]
     pub(crate) content: Content,
     /// Print the flight report as JSON
@@ -105,11 +154,46 @@ pub(crate) struct Replay {
 pub(crate) struct Inspect {
     pub(crate) file: PathBuf,
     /// Print this topic's messages as JSON Lines
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", group = "mode")]
     pub(crate) topic: Option<String>,
+    /// Print the state, forces and contacts at this time, as JSON
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, group = "mode")]
+    pub(crate) at: Option<f64>,
+    /// Print the telemetry as CSV
+    #[arg(long, group = "mode", conflicts_with = "json")]
+    pub(crate) csv: bool,
+    #[command(flatten)]
+    pub(crate) content: Content,
     /// Print the summary as JSON
     #[arg(long)]
     pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Cut {
+    pub(crate) file: PathBuf,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) from: f64,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(crate) to: f64,
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: PathBuf,
+    #[command(flatten)]
+    pub(crate) content: Content,
+}
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    pub(crate) a: PathBuf,
+    pub(crate) b: PathBuf,
+    #[command(flatten)]
+    pub(crate) content: Content,
+}
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// physics, logic, terrain, predictor, scenes, particles, renderer or audio
+    pub(crate) name: String,
 }
 
 #[derive(Args)]
@@ -132,6 +216,25 @@ fn seconds(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|seconds| (0.0..=1e10).contains(seconds))
         .ok_or_else(|| "expected seconds, from 0 to 1e10".into())
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|share| *share >= 0.0).ok_or_else(|| "expected a number such as 1e-6".into())
+}
+
+/// Splits a command as a shell would. No shell is run.
+pub(crate) fn words(command: &str) -> Result<Vec<String>, String> {
+    let words = shell_words::split(command).map_err(|error| format!("the command has a {error}"))?;
+    if words.is_empty() { Err("the command is empty".into()) } else { Ok(words) }
+}
+
+fn service(text: &str) -> Result<(String, Vec<String>), String> {
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    let parts = text.split_once('=').filter(|(name, _)| is_name(name.trim()));
+    let (name, command) =
+        parts.ok_or("expected a service and its program, such as 'predictor=python3 predictor.py'")?;
+    Ok((name.trim().to_lowercase(), words(command)?))
 }
 
 fn warp(text: &str) -> Result<f64, String> {

@@ -17,7 +17,7 @@ pub(crate) fn settings() -> PathBuf {
     folder(ProjectDirs::config_dir).join("settings.toml")
 }
 
-/// `recordings`, `saves` or `screenshots`.
+/// Something among the player's data, such as `saves`.
 pub(crate) fn data(kind: &str) -> PathBuf {
     folder(ProjectDirs::data_dir).join(kind)
 }

@@ -1,12 +1,15 @@
 //! The host: the `apsis` program. It reads the command line and the content, wires the services to the kernel,
 //! records, and owns what only one thread may: the window, the sound device and the files.
+//!
+//! It is a library too. [`Host`] is the same program with services of your own: see `examples/metronome.rs`.
 
+mod archive;
+mod bench;
 mod cli;
 mod crew;
 mod failure;
 mod folders;
 mod headless;
-mod inspect;
 mod library;
 mod live;
 mod load;
@@ -17,32 +20,72 @@ mod replay;
 mod report;
 mod run;
 mod session;
+mod standing;
 mod telemetry;
+mod topics;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
 
+pub use apsis_kernel as kernel;
+use apsis_kernel::Service;
+pub use apsis_messages as messages;
 use clap::Parser;
 
 use crate::cli::{Cli, Task};
+use crate::crew::Wishes;
 use crate::failure::Failure;
+use crate::library::Library;
 
-/// Runs the program with the process's arguments.
-pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match logging::start(cli.trace.as_deref()).and_then(|_trace| perform(cli)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            eprintln!("apsis: {failure}");
-            failure.status()
+/// The game, with any services of your own.
+#[derive(Default)]
+pub struct Host {
+    services: Vec<Service>,
+}
+
+impl Host {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the built-in service that has this one's name, or else adds it.
+    pub fn with(mut self, service: Service) -> Self {
+        self.services.push(service.outside("a service in Rust"));
+        self
+    }
+
+    /// Runs the program with the process's arguments.
+    pub fn main(self) -> ExitCode {
+        let cli = Cli::parse();
+        match logging::start(cli.trace.as_deref()).and_then(|_trace| self.perform(cli)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(failure) => {
+                eprintln!("apsis: {failure}");
+                failure.status()
+            }
+        }
+    }
+
+    fn perform(self, cli: Cli) -> Result<(), Failure> {
+        let wishes = Wishes { services: self.services, hang_limit: Duration::from_secs_f64(cli.hang_limit) };
+        match cli.task.unwrap_or_default() {
+            Task::Run(options) => run::run(options, wishes),
+            Task::Replay(options) => replay::replay(options, wishes),
+            Task::Inspect(options) => replay::inspect(&options, &wishes),
+            Task::Cut(options) => replay::cut(&options, &wishes),
+            Task::Diff(options) => replay::diff(&options, &wishes),
+            Task::Serve(options) => crew::serve(&options.name, wishes),
+            Task::Check(options) => load::check(&options),
+            Task::Topics => topics::print(),
+            Task::Bench => bench::run(&wishes),
         }
     }
 }
 
-fn perform(cli: Cli) -> Result<(), Failure> {
-    match cli.task.unwrap_or_default() {
-        Task::Run(options) => run::run(options),
-        Task::Replay(options) => replay::replay(&options),
-        Task::Inspect(options) => inspect::inspect(&options),
-        Task::Check(options) => load::check(&options),
-    }
+/// Every built-in service with the stock content, to run under a kernel of your own. The renderer has no window.
+pub fn stock_services() -> Vec<Service> {
+    let mut services = crew::built_in(None, messages::GraphicsChoice::Auto);
+    services.insert(0, Arc::new(Library::stock()).service());
+    services
 }

@@ -47,11 +47,15 @@ pub(crate) struct Recorded {
 pub(crate) struct Library(BTreeMap<String, Entry>);
 
 impl Library {
-    pub(crate) fn new(mods: &[PathBuf]) -> Result<Self, Failure> {
+    pub(crate) fn stock() -> Self {
         let stock = apsis_stock::files()
             .into_iter()
             .map(|(path, bytes)| (path.to_lowercase(), Entry::new(path, bytes.into(), false)));
-        let mut library = Self(stock.collect());
+        Self(stock.collect())
+    }
+
+    pub(crate) fn new(mods: &[PathBuf]) -> Result<Self, Failure> {
+        let mut library = Self::stock();
         for folder in mods {
             fs::read_dir(folder).map_err(Failure::at(folder))?;
             let mut found = apsis_stock::folders().filter(|top| folder.join(top).is_dir()).peekable();
@@ -76,10 +80,16 @@ impl Library {
             } else if path.is_dir() {
                 self.add_folder(&path, &format!("{prefix}/{name}"))?;
             } else if path.is_file() {
-                let bytes = fs::read(&path).map_err(Failure::at(&path))?;
-                self.0.insert(format!("{prefix}/{name}"), Entry::new(path.display().to_string(), bytes.into(), true));
+                self.add(&format!("{prefix}/{name}"), &path)?;
             }
         }
+        Ok(())
+    }
+
+    /// Adds one file from outside any mod.
+    pub(crate) fn add(&mut self, path: &str, file: &Path) -> Result<(), Failure> {
+        let bytes = fs::read(file).map_err(Failure::at(file))?;
+        self.0.insert(path.to_owned(), Entry::new(file.display().to_string(), bytes.into(), true));
         Ok(())
     }
 

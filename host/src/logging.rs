@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use tracing::{Event, Level, Subscriber};
 use tracing_chrome::{ChromeLayerBuilder, FlushGuard};
@@ -29,15 +31,51 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
     }
 }
 
+/// Lines beyond this many, with no recording to take them, are dropped.
+const MOST_LINES: usize = 1000;
+
+static LINES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+fn remember(line: String) {
+    let mut lines = LINES.lock().unwrap_or_else(PoisonError::into_inner);
+    if lines.len() < MOST_LINES {
+        lines.push(line);
+    }
+}
+
+/// What has been logged since the last call, panics included, for the recording.
+pub(crate) fn take_lines() -> Vec<String> {
+    std::mem::take(&mut LINES.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// Standard error, and a copy for the recording. Each write is one whole line.
+struct Tee;
+
+impl Write for Tee {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        remember(String::from_utf8_lossy(line).trim_end().to_owned());
+        io::stderr().write_all(line).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// The trace is complete once the result is dropped.
 pub(crate) fn start(trace: Option<&Path>) -> Result<Option<FlushGuard>, Failure> {
     let ours = |level| Targets::new().with_target("apsis", level);
     let file = trace.map(|path| File::create(path).map_err(Failure::at(path))).transpose()?;
     let (spans, guard) = file.map(|file| ChromeLayerBuilder::new().writer(file).include_args(true).build()).unzip();
-    let log = layer().with_writer(std::io::stderr).event_format(Plain).with_filter(ours(LevelFilter::INFO));
+    let log = layer().with_writer(|| Tee).event_format(Plain).with_filter(ours(LevelFilter::INFO));
     let subscriber =
         tracing_subscriber::registry().with(log).with(spans.map(|spans| spans.with_filter(ours(LevelFilter::TRACE))));
     // A program that embeds the host may have its own.
     let _ = tracing::subscriber::set_global_default(subscriber);
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        remember(format!("{} {panic}", std::thread::current().name().unwrap_or("a thread")));
+        usual_hook(panic);
+    }));
     Ok(guard)
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    apsis::main()
+    apsis::Host::new().main()
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use apsis_messages::{Picture, SAMPLE_RATE, Samples};
 use image::ImageEncoder;
@@ -23,6 +24,12 @@ pub(crate) fn write_png(file: File, picture: &Picture) -> io::Result<()> {
     let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive);
     encoder.write_image(&colours, width, height, image::ExtendedColorType::Rgb8).map_err(io::Error::other)?;
     file.flush()
+}
+
+/// Writes the picture that `--shot` asked for.
+pub(crate) fn write_shot(path: &Path, picture: Option<Arc<Picture>>) -> Result<(), Failure> {
+    let picture = picture.ok_or_else(|| Failure::Flight("the renderer made no picture".into()))?;
+    crate::folders::replace(path, |file| write_png(file, &picture)).map_err(Failure::at(path))
 }
 
 pub(crate) struct Wav {

@@ -5,13 +5,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use apsis_kernel::{Kernel, Keyframe, Mailbox, Message, Tick, Topic};
-use apsis_messages::{Event, Graphics, Input, Mission, Notice, Settings, Structure, Viewport, World};
+use apsis_kernel::{Kernel, Keyframe, Mailbox, Message, Packet, Tick, Topic};
+use apsis_messages::{
+    Event, Graphics, Input, Mission, Notice, SceneState, Settings, Stages, StarSystem, Structure, Viewport, World,
+};
 use apsis_record::{Reader, Recorder};
+use crossbeam_channel::Receiver;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
 use crate::library::{Library, Recorded};
+use crate::logging;
 use crate::telemetry::{self, Telemetry};
 
 /// Raised when the layout of a recording changes so that an older program could misread it.
@@ -20,11 +24,11 @@ const FORMAT: u32 = 1;
 pub(crate) const SIMULATION: u32 = 1;
 
 pub(crate) const HEADER: &str = "header";
+pub(crate) const LOG: &str = "log";
 pub(crate) const TRACK: &str = "track";
 pub(crate) const TELEMETRY: &str = "telemetry";
 
 const TICKS_PER_SAMPLE: u64 = 16;
-const TICKS_PER_KEYFRAME: u64 = 1920;
 
 /// The first message of a recording.
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,62 +70,108 @@ pub(crate) fn open(path: &Path) -> Result<(Header, Reader), Failure> {
     }
 }
 
-pub(crate) fn write_save(path: &Path, header: &Header, keyframe: Keyframe) -> io::Result<()> {
+pub(crate) fn write_save(path: &Path, header: &Header, keyframe: Keyframe, time_ns: u64) -> io::Result<()> {
     crate::folders::replace(path, |file| {
         let mut recorder = Recorder::new(file)?;
         recorder.note(HEADER, header.clone());
+        recorder.set_time(time_ns);
         recorder.keyframe(keyframe);
         recorder.finish()
     })
+}
+
+/// A line of the log.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Logged {
+    pub(crate) text: String,
+}
+
+/// Messages are stamped with the game time since the scenario's start.
+pub(crate) fn stamp(elapsed_s: f64) -> u64 {
+    (elapsed_s * 1e9).round() as u64
+}
+
+pub(crate) fn seconds(time_ns: u64) -> f64 {
+    time_ns as f64 / 1e9
 }
 
 /// A flight's recording as it is made.
 pub(crate) struct Tape {
     pub(crate) path: PathBuf,
     pub(crate) recorder: Recorder,
-    /// What the edge says that is worth keeping.
-    tap: Mailbox,
+    /// Whether the player asked to keep it.
+    pub(crate) is_kept: bool,
+    /// What the player does, which is all kept, and what changes so often that it is sampled.
+    raw: Mailbox,
+    sampled: Mailbox,
+    wiretap: Option<Receiver<Packet>>,
     ticks: u64,
 }
 
+/// What the core says that is kept.
+fn is_news(topic: &str) -> bool {
+    [StarSystem::TOPIC, Structure::TOPIC, Event::TOPIC, Mission::TOPIC].contains(&topic)
+}
+
+const RAW: [Topic; 5] = [
+    Topic::of::<Settings>(),
+    Topic::of::<Graphics>(),
+    Topic::of::<Viewport>(),
+    Topic::of::<Input>(),
+    Topic::of::<Notice>(),
+];
+const SAMPLED: [Topic; 2] = [Topic::of::<Stages>(), Topic::of::<SceneState>()];
+
 impl Tape {
-    pub(crate) fn new(path: PathBuf, file: File, header: &Header, kernel: &Kernel) -> io::Result<Self> {
+    /// With a wiretap, every topic is recorded.
+    pub(crate) fn new(
+        path: PathBuf,
+        file: File,
+        header: &Header,
+        kernel: &Kernel,
+        wiretap: Option<Receiver<Packet>>,
+    ) -> io::Result<Self> {
         let mut recorder = Recorder::new(file)?;
         recorder.note(HEADER, header.clone());
-        let tap = kernel.mailbox(&[
-            Topic::of::<Settings>(),
-            Topic::of::<Graphics>(),
-            Topic::of::<Viewport>(),
-            Topic::of::<Input>(),
-        ]);
-        Ok(Self { path, recorder, tap, ticks: 0 })
+        let sampled = kernel.mailbox(if wiretap.is_some() { &[] } else { &SAMPLED });
+        Ok(Self { path, recorder, is_kept: false, raw: kernel.mailbox(&RAW), sampled, wiretap, ticks: 0 })
     }
 
-    /// Messages are stamped with the game time since the scenario's start.
-    pub(crate) fn set_time(&mut self, world: &World) {
-        self.recorder.set_time((world.elapsed_s * 1e9).round() as u64);
-    }
-
-    /// Says whether a keyframe is due.
-    pub(crate) fn tick(&mut self, tick: &Tick, world: &Arc<World>) -> bool {
-        self.set_time(world);
-        let is_kept = |topic| [Structure::TOPIC, Event::TOPIC, Mission::TOPIC, Notice::TOPIC].contains(&topic);
-        let kept = tick.output.iter().filter(|packet| is_kept(packet.topic().name));
-        let is_eventful = kept.inspect(|packet| self.recorder.packet((*packet).clone())).count() > 0;
+    pub(crate) fn tick(&mut self, tick: &Tick, world: &Arc<World>) {
+        self.listen();
+        self.recorder.set_time(stamp(world.elapsed_s));
+        let news = tick.output.iter().filter(|packet| is_news(packet.topic().name));
+        let is_eventful = news.inspect(|packet| self.recorder.packet((*packet).clone())).count() > 0;
         if is_eventful || self.ticks.is_multiple_of(TICKS_PER_SAMPLE) {
             self.sample(world);
         }
         self.recorder.tick(tick);
         self.ticks += 1;
-        self.ticks.is_multiple_of(TICKS_PER_KEYFRAME)
+    }
+
+    /// Notes what has come from outside the core.
+    pub(crate) fn listen(&mut self) {
+        let is_kept_anyway = |topic: &str| is_news(topic) || RAW.iter().any(|raw| raw.name == topic);
+        // Content is in the header.
+        let is_wanted = |packet: &Packet| {
+            !is_kept_anyway(packet.topic().name) && packet.topic().name != apsis_messages::File::TOPIC
+        };
+        let overheard =
+            self.wiretap.iter().flat_map(|wiretap| wiretap.try_iter().take(wiretap.len())).filter(is_wanted);
+        self.raw.drain().packets.into_iter().chain(overheard).for_each(|packet| self.recorder.packet(packet));
+        logging::take_lines().into_iter().for_each(|text| self.recorder.note(LOG, Logged { text }));
     }
 
     pub(crate) fn sample(&mut self, world: &Arc<World>) {
-        self.tap.drain().packets.into_iter().for_each(|packet| self.recorder.packet(packet));
+        self.sample_scene();
         self.recorder.note(TRACK, world.clone());
         let world = world.clone();
         self.recorder.json(TELEMETRY, &telemetry::SCHEMA, move || {
             serde_json::to_vec(&Telemetry::of(&world)).unwrap_or_default()
         });
+    }
+
+    pub(crate) fn sample_scene(&mut self) {
+        self.sampled.drain().packets.into_iter().for_each(|packet| self.recorder.packet(packet));
     }
 }

@@ -8,7 +8,7 @@ use apsis_messages::{Inertial, Name, Outcome, Situation, Vector, Vessel};
 use serde::Serialize;
 
 use crate::failure::Failure;
-use crate::session::Standing;
+use crate::standing::Standing;
 
 #[derive(Serialize)]
 pub(crate) struct Report {

@@ -4,17 +4,21 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use apsis_kernel::{Pacing, Service};
-use apsis_messages::{Command, Settings, Time, Viewport};
+use apsis_kernel::Pacing;
+use apsis_messages::{Command, Time, Viewport};
+use apsis_renderer::Windows;
 
 use crate::cli::Run;
+use crate::crew::{Crew, Wishes};
 use crate::failure::Failure;
 use crate::library::Library;
+use crate::load::Preferences;
 use crate::recording::Header;
-use crate::session::{Session, Standing, Start, read_save};
-use crate::{crew, folders, headless, live, load};
+use crate::session::{Session, Start};
+use crate::standing::Standing;
+use crate::{folders, headless, live, load, replay};
 
-const USUAL_SIZE: [u32; 2] = [1280, 720];
+pub(crate) const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 /// Set by Ctrl-C, by a request to terminate, and by closing the window.
 pub(crate) static STOP: AtomicBool = AtomicBool::new(false);
@@ -22,17 +26,17 @@ pub(crate) static STOP: AtomicBool = AtomicBool::new(false);
 /// A run that has been read and found sound.
 pub(crate) struct Plan {
     pub(crate) options: Run,
-    pub(crate) settings: Settings,
+    pub(crate) wishes: Wishes,
+    pub(crate) preferences: Preferences,
     pub(crate) start: Start,
     /// When `--for` is up.
     pub(crate) end: Option<Time>,
-    library: Arc<Library>,
-    scenario: String,
+    pub(crate) library: Arc<Library>,
+    pub(crate) scenario: String,
 }
 
-pub(crate) fn run(options: Run) -> Result<(), Failure> {
-    let plan = Plan::new(options)?;
-    // A signal ends the flight cleanly. If that hangs, another a second later ends it at once.
+/// A signal ends the run cleanly. If that hangs, another a second later ends it at once.
+pub(crate) fn stop_on_signal() {
     let mut first = None;
     let _ = ctrlc::set_handler(move || {
         STOP.store(true, SeqCst);
@@ -40,16 +44,21 @@ pub(crate) fn run(options: Run) -> Result<(), Failure> {
             std::process::exit(130);
         }
     });
-    let (as_json, is_headless) = (plan.options.json, plan.options.headless);
+}
+
+pub(crate) fn run(options: Run, wishes: Wishes) -> Result<(), Failure> {
+    let plan = Plan::new(options, wishes)?;
+    stop_on_signal();
+    let (as_json, is_headless, is_plain_game) = (plan.options.json, plan.options.headless, plan.options.is_plain_game);
     let report = if is_headless { headless::fly(&plan) } else { live::fly(plan) }?;
     if as_json || is_headless {
         report.print(as_json);
     }
-    report.verdict()
+    if is_plain_game { Ok(()) } else { report.verdict() }
 }
 
 impl Plan {
-    fn new(options: Run) -> Result<Self, Failure> {
+    pub(crate) fn new(options: Run, wishes: Wishes) -> Result<Self, Failure> {
         for path in [&options.record, &options.save, &options.shot, &options.wav].into_iter().flatten() {
             check_output(path)?;
         }
@@ -62,7 +71,7 @@ impl Plan {
             {
                 return Err(Failure::input("--record would overwrite the file that the flight starts from"));
             }
-            let (header, keyframe) = read_save(&options.scenario)?;
+            let (header, keyframe) = replay::last_state(&options.scenario, &options.content, &wishes)?;
             library.adopt_mods(&header.content);
             let world =
                 Standing::at(&keyframe).world.ok_or_else(|| Failure::at(&options.scenario)("it holds no flight"))?;
@@ -73,31 +82,45 @@ impl Plan {
             (Start::Scenario(setup.clone()), setup.start, name)
         };
         let end = options.duration_s.map(|seconds| time.plus(seconds));
-        Ok(Self { settings: load::settings(&library)?, library: Arc::new(library), options, start, end, scenario })
+        Ok(Self {
+            preferences: load::settings(&library)?,
+            library: Arc::new(library),
+            options,
+            wishes,
+            start,
+            end,
+            scenario,
+        })
     }
 
     pub(crate) fn viewport(&self) -> Viewport {
         Viewport { size: self.options.size.unwrap_or(USUAL_SIZE), scale: 1.0 }
     }
 
+    /// The built-in services with these of the edge, and whatever replaces or joins them.
+    pub(crate) fn crew(&self, edge: &[&str], windows: Option<Windows>) -> Crew {
+        let crew = Crew::new(&self.wishes, edge, windows, self.preferences.shared.graphics);
+        crew.hire(&self.wishes, &self.preferences.programs, &self.options.services)
+    }
+
     /// Starts the services, ready for [`Plan::begin`].
-    pub(crate) fn open(&self, edge: Vec<Service>, pacing: Pacing) -> Result<Session, Failure> {
+    pub(crate) fn open(&self, crew: &Crew, pacing: Pacing) -> Result<Session, Failure> {
         let header = Header::new(self.scenario.clone(), &self.library);
-        let session = Session::new(
-            crew::start(&self.library, edge, pacing)?,
-            header,
-            self.options.record.clone(),
-            self.options.faults.clone(),
-        )?;
-        session.kernel.publisher().send(self.settings.clone());
+        let session =
+            Session::new(crew.start(&self.library, pacing)?, header, &self.options, self.preferences.recording_bytes)?;
+        session.kernel.publisher().send(self.preferences.shared.clone());
         Ok(session)
     }
 
     pub(crate) fn begin(&self, session: &mut Session, start: &Start) -> Result<(), Failure> {
         session.begin(start)?;
+        self.set_pace(session);
+        Ok(())
+    }
+
+    pub(crate) fn set_pace(&self, session: &mut Session) {
         session.sequencer.submit(Command::Warp { factor: self.options.warp.unwrap_or(1.0) });
         session.sequencer.submit(Command::StopAt { time: self.end });
-        Ok(())
     }
 
     pub(crate) fn is_over(&self, standing: &Standing) -> bool {
@@ -106,7 +129,7 @@ impl Plan {
 }
 
 /// So that a long flight is not lost to a misspelt folder.
-fn check_output(path: &Path) -> Result<(), Failure> {
+pub(crate) fn check_output(path: &Path) -> Result<(), Failure> {
     match folders::parent(path) {
         _ if path.is_dir() => Err(Failure::at(path)("this is a folder, and a file's name is needed")),
         folder if !folder.is_dir() => Err(Failure::at(path)(format!("there is no folder {}", folder.display()))),

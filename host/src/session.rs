@@ -1,20 +1,27 @@
-//! A flight in progress: the kernel, its recording, and how the world stands. Live and headless runs pace it.
+//! A flight in progress: the kernel, its recording, and its recent past. Live and headless runs pace it.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
-use apsis_kernel::{Health, Kernel, Keyframe, Packet, Sequencer, Tick};
-use apsis_messages::{Command, Mission, Notice, Pace, Setup, World};
-use apsis_record::KEYFRAME;
+use apsis_kernel::{Health, Kernel, Keyframe, Packet, Sequencer};
+use apsis_messages::{Command, Notice, Setup};
+use apsis_record::{Breakdown, Reel};
+use crossbeam_channel::Receiver;
 
-use crate::cli::PlannedFault;
-use crate::crew::DISPENSABLE;
+use crate::cli::{PlannedFault, Run};
+use crate::crew::VITAL;
 use crate::failure::Failure;
-use crate::folders;
-use crate::recording::{self, Header, Tape};
+use crate::recording::{self, Header, Tape, stamp};
 use crate::report::Report;
+use crate::standing::Standing;
+use crate::{archive, folders};
+
+/// A seek runs this many ticks at most.
+const TICKS_PER_KEYFRAME: u64 = 640;
+/// How far one rewind goes, and how far they can go in all. At real time that is ten seconds, and two minutes.
+const TICKS_PER_REWIND: u64 = 640;
+const TICKS_REMEMBERED: u64 = 12 * TICKS_PER_REWIND;
 
 /// What a flight starts from.
 #[derive(Clone)]
@@ -23,42 +30,14 @@ pub(crate) enum Start {
     Save(Keyframe),
 }
 
-/// The last keyframe of a save or a recording, with its header.
-pub(crate) fn read_save(path: &Path) -> Result<(Header, Keyframe), Failure> {
-    let (header, reader) = recording::open(path)?;
-    let last = reader.filter(|item| &*item.topic == KEYFRAME).last();
-    let keyframe =
-        last.ok_or_else(|| Failure::at(path)("it holds no saved state"))?.decode().map_err(Failure::at(path))?;
-    Ok((header, keyframe))
-}
-
-/// The newest that the core has said.
-#[derive(Clone, Default)]
-pub(crate) struct Standing {
-    pub(crate) world: Option<Arc<World>>,
-    pub(crate) pace: Option<Pace>,
-    pub(crate) mission: Arc<Mission>,
-}
-
-impl Standing {
-    pub(crate) fn learn(&mut self, packets: &[Packet]) {
-        for packet in packets {
-            self.world = packet.share().or(self.world.take());
-            self.pace = packet.get().copied().or(self.pace);
-            self.mission = packet.share().unwrap_or_else(|| self.mission.clone());
-        }
-    }
-
-    pub(crate) fn at(keyframe: &Keyframe) -> Self {
-        let (catalogue, mut standing) = (apsis_messages::catalogue(), Self::default());
-        standing
-            .learn(&keyframe.retained.iter().filter_map(|encoded| catalogue.decode(encoded).ok()).collect::<Vec<_>>());
-        standing
-    }
-
-    pub(crate) fn elapsed_s(&self) -> f64 {
-        self.world.as_ref().map_or(0.0, |world| world.elapsed_s)
-    }
+/// Where the next recording goes.
+pub(crate) enum Destination {
+    /// The automatic folder, which is pruned to so many bytes.
+    Automatic(u64),
+    /// This file, and after that numbered ones beside it.
+    File(PathBuf),
+    Beside(PathBuf),
+    Nowhere,
 }
 
 pub(crate) struct Session {
@@ -66,12 +45,13 @@ pub(crate) struct Session {
     pub(crate) sequencer: Sequencer,
     pub(crate) kernel: Kernel,
     pub(crate) standing: Standing,
+    pub(crate) tape: Option<Tape>,
+    pub(crate) destination: Destination,
     header: Header,
     /// The core before anything has happened to it.
     blank: Keyframe,
-    /// Where the player asked for the recording, and whether one has gone there yet.
-    record_to: Option<(PathBuf, bool)>,
-    tape: Option<Tape>,
+    recent: Reel,
+    wiretap: Option<Receiver<Packet>>,
     faults: Vec<PlannedFault>,
 }
 
@@ -79,78 +59,124 @@ impl Session {
     pub(crate) fn new(
         (kernel, mut sequencer): (Kernel, Sequencer),
         header: Header,
-        record_to: Option<PathBuf>,
-        faults: Vec<PlannedFault>,
+        options: &Run,
+        recording_bytes: u64,
     ) -> Result<Self, Failure> {
         let running: Vec<_> = kernel.statuses().into_iter().map(|status| status.service).collect();
-        for planned in &faults {
-            apsis_content::choose("service in this run", &planned.service, &running)
-                .map_err(|message| Failure::Input(format!("--fault: {message}")))?;
+        for planned in &options.faults {
+            let known = apsis_content::choose("service in this run", &planned.service, &running);
+            known.map_err(|message| Failure::Input(format!("--fault: {message}")))?;
         }
-        let (blank, record_to) = (sequencer.keyframe()?, record_to.map(|path| (path, false)));
-        Ok(Self { sequencer, kernel, standing: Standing::default(), header, blank, record_to, tape: None, faults })
+        let blank = sequencer.keyframe().map_err(Failure::input)?;
+        Ok(Self {
+            standing: Standing::default(),
+            tape: None,
+            destination: options.record.clone().map_or(Destination::Automatic(recording_bytes), Destination::File),
+            recent: Reel::starting_at(blank.clone(), 0),
+            wiretap: options.record_all.then(|| kernel.wiretap()),
+            faults: options.faults.clone(),
+            sequencer,
+            kernel,
+            header,
+            blank,
+        })
     }
 
     /// Starts a flight, and a new recording of it. A start that is refused leaves the present flight as it was.
     pub(crate) fn begin(&mut self, start: &Start) -> Result<(), Failure> {
-        let last = self.sequencer.keyframe()?;
+        let last = self.tape.is_some().then(|| self.sequencer.keyframe().ok()).flatten();
         let keyframe = match start {
             Start::Scenario(_) => &self.blank,
             Start::Save(keyframe) => keyframe,
         };
-        if *keyframe != last {
+        if keyframe.tick > 0 || self.sequencer.next_tick() > 0 || self.check_services().is_err() {
             self.sequencer
                 .restore(keyframe)
                 .map_err(|error| Failure::Input(format!("the save cannot be loaded: {error}")))?;
         }
-        let standing = Standing::at(keyframe);
         self.close_tape(last);
-        self.standing = standing;
-        self.open_tape()?;
-        match (start, &mut self.tape, &self.standing.world) {
-            (Start::Scenario(setup), ..) => self.sequencer.submit(setup.clone()),
-            (Start::Save(keyframe), Some(tape), Some(world)) => {
-                tape.set_time(world);
-                tape.recorder.keyframe(keyframe.clone());
-            }
-            _ => {}
+        let first = self.sequencer.keyframe()?;
+        self.standing = Standing::at(&first);
+        self.recent = Reel::starting_at(first.clone(), self.time_ns());
+        self.open_tape(first)?;
+        if let Start::Scenario(setup) = start {
+            self.sequencer.submit(setup.clone());
         }
         self.sequencer.submit(Command::Pause { on: false });
         Ok(())
     }
 
-    fn open_tape(&mut self) -> Result<(), Failure> {
-        let tape = |(path, file)| Tape::new(path, file, &self.header, &self.kernel);
-        match &mut self.record_to {
-            Some((path, is_used @ false)) => {
-                self.tape =
-                    Some(File::create(&path).and_then(|file| tape((path.clone(), file))).map_err(Failure::at(path))?);
-                *is_used = true;
+    /// Goes back in time, and flies on from there as a new recording.
+    pub(crate) fn rewind(&mut self) -> Result<(), Failure> {
+        // Position 0 is before the setup, and no flight.
+        let position = self.recent.end().saturating_sub(TICKS_PER_REWIND).max(self.recent.start()).max(1);
+        if self.recent.end() == 0
+            || (self.recent.has_stand_in_by(position) && self.recent.keyframe_before(position).tick == 0)
+        {
+            return Err(Failure::input("There is nothing to rewind to yet"));
+        }
+        let last = self.sequencer.keyframe().ok();
+        self.close_tape(last);
+        let keyframe = self.recall(position);
+        let mut past = std::mem::replace(&mut self.recent, Reel::starting_at(keyframe.clone(), 0));
+        past.keep_only(past.start()..keyframe.tick);
+        self.begin(&Start::Save(keyframe))?;
+        self.recent = past;
+        Ok(())
+    }
+
+    /// The core as it was at a recent position, or failing that at the keyframe before. It leaves the core anywhere.
+    fn recall(&mut self, position: u64) -> Keyframe {
+        self.sequencer.set_quiet(true);
+        let is_reached =
+            !self.recent.has_stand_in_by(position) && self.recent.seek(&mut self.sequencer, position).is_ok();
+        self.sequencer.set_quiet(false);
+        let reached = is_reached.then(|| self.sequencer.keyframe().ok()).flatten();
+        reached.unwrap_or_else(|| self.recent.keyframe_before(position).clone())
+    }
+
+    fn time_ns(&self) -> u64 {
+        stamp(self.standing.elapsed_s())
+    }
+
+    fn open_tape(&mut self, first: Keyframe) -> Result<(), Failure> {
+        let created = match &self.destination {
+            Destination::Nowhere => return Ok(()),
+            Destination::Automatic(most_bytes) => {
+                archive::prune(*most_bytes);
+                archive::create()
             }
-            chosen => {
-                let wanted =
-                    chosen.as_ref().map_or_else(|| folders::dated("recordings", "mcap"), |(path, _)| path.clone());
-                match folders::create_beside(&wanted).and_then(tape) {
-                    Ok(tape) => self.tape = Some(tape),
-                    Err(error) => {
-                        self.warn(format!("This flight is not being recorded: {}: {error}", wanted.display()))
-                    }
-                }
+            Destination::Beside(path) => folders::create_beside(path),
+            Destination::File(path) => {
+                let created = (path.clone(), File::create(path).map_err(Failure::at(path))?);
+                self.destination = Destination::Beside(path.clone());
+                Ok(created)
             }
+        };
+        match created.and_then(|(path, file)| Tape::new(path, file, &self.header, &self.kernel, self.wiretap.clone())) {
+            Ok(mut tape) => {
+                tape.recorder.set_time(self.time_ns());
+                tape.recorder.keyframe(first);
+                self.tape = Some(tape);
+            }
+            Err(error) => self.warn(format!("This flight is not being recorded: {error}")),
         }
         Ok(())
     }
 
-    fn close_tape(&mut self, last: Keyframe) {
-        let Some(mut tape) = self.tape.take() else { return };
-        if let Some(world) = &self.standing.world {
-            tape.sample(world);
+    /// Returns where the recording is.
+    fn close_tape(&mut self, last: Option<Keyframe>) -> Option<PathBuf> {
+        let mut tape = self.tape.take()?;
+        tape.listen();
+        self.standing.world.iter().for_each(|world| tape.sample(world));
+        last.into_iter().for_each(|last| tape.recorder.keyframe(last));
+        let finished = tape.recorder.finish();
+        let path = if tape.is_kept { archive::keep(&tape.path).unwrap_or(tape.path) } else { tape.path };
+        match finished {
+            Ok(()) => tracing::info!("Recorded {}", path.display()),
+            Err(error) => self.warn(format!("The recording {} is cut off: {error}", path.display())),
         }
-        tape.recorder.keyframe(last);
-        match tape.recorder.finish() {
-            Ok(()) => tracing::info!("Recorded {}", tape.path.display()),
-            Err(error) => self.warn(format!("The recording {} is cut off: {error}", tape.path.display())),
-        }
+        Some(path)
     }
 
     /// Tells the player, on the screen and in the log.
@@ -159,26 +185,40 @@ impl Session {
         self.kernel.publisher().send(Notice { text });
     }
 
-    pub(crate) fn tick(&mut self) -> Result<Tick, Failure> {
+    pub(crate) fn tick(&mut self) -> Result<(), Failure> {
         let tick = self.sequencer.step()?;
         self.standing.learn(&tick.output);
-        if let Some((tape, world)) = self.tape.as_mut().zip(self.standing.world.as_ref()) {
-            if tape.tick(&tick, world) {
-                tape.recorder.keyframe(self.sequencer.keyframe()?);
-            }
-            if let Some(cause) = tape.recorder.failure() {
-                let text = format!("The recording {} has stopped: {cause}", tape.path.display());
-                self.tape = None;
-                self.warn(text);
-            }
+        if self.standing.world.as_ref().is_none_or(|world| world.vessels.is_empty()) {
+            return Err(Failure::Flight("physics sent no `world` with a vessel in it".into()));
         }
-        self.inject_due_faults()?;
-        Ok(tick)
+        self.recent.push(&tick, self.time_ns());
+        match self.tape.as_mut().zip(self.standing.world.as_ref()) {
+            Some((tape, world)) => tape.tick(&tick, world),
+            None => self.wiretap.iter().flat_map(Receiver::try_iter).for_each(drop),
+        }
+        if self.recent.end().is_multiple_of(TICKS_PER_KEYFRAME) {
+            let keyframe = self.sequencer.keyframe()?;
+            self.tape.iter_mut().for_each(|tape| tape.recorder.keyframe(keyframe.clone()));
+            self.recent.push_keyframe(keyframe);
+            self.recent.keep_only(self.recent.end().saturating_sub(TICKS_REMEMBERED)..self.recent.end());
+        }
+        if let Some(tape) = self.tape.take_if(|tape| tape.recorder.failure().is_some()) {
+            self.warn(format!(
+                "The recording {} has stopped: {}",
+                tape.path.display(),
+                tape.recorder.failure().unwrap_or_default()
+            ));
+        }
+        self.inject_due_faults()
     }
 
     /// Hands what has been recorded to the disk, for a while in which there will be no ticks.
     pub(crate) fn rest(&mut self) {
-        self.tape.iter_mut().for_each(|tape| tape.recorder.hand_over());
+        if let Some(tape) = &mut self.tape {
+            tape.listen();
+            tape.sample_scene();
+            tape.recorder.hand_over();
+        }
     }
 
     fn inject_due_faults(&mut self) -> Result<(), Failure> {
@@ -186,7 +226,7 @@ impl Session {
             let planned = self.faults.remove(index);
             // A fault must meet a live instance, or two in quick succession would count as one.
             self.await_restarts(|service| service == planned.service)?;
-            self.kernel.inject(&planned.service, planned.fault);
+            self.kernel.inject(&planned.service, planned.fault)?;
         }
         Ok(())
     }
@@ -206,7 +246,7 @@ impl Session {
             .kernel
             .statuses()
             .into_iter()
-            .find(|status| status.health == Health::Down && !DISPENSABLE.contains(&&*status.service))
+            .find(|status| status.health == Health::Down && VITAL.contains(&&*status.service))
         {
             Some(status) => {
                 Err(Failure::Flight(format!("{} keeps failing: {}", status.service, status.cause.unwrap_or_default())))
@@ -215,8 +255,35 @@ impl Session {
         }
     }
 
+    /// After a failure that restarts have not mended: keeps the recording, saves the last whole tick, and says where.
+    pub(crate) fn break_down(&mut self, failure: Failure) -> Failure {
+        let cause = self.check_services().err().unwrap_or(failure).to_string();
+        if let Some(tape) = &mut self.tape {
+            tape.recorder.break_down(
+                Breakdown { tick: self.sequencer.next_tick(), cause: cause.clone() },
+                self.sequencer.unfinished(),
+            );
+            tape.is_kept = true;
+        }
+        let recorded = self.close_tape(None).map(|path| {
+            format!("\nTo reproduce it: apsis replay --verify {}", shell_words::quote(&path.to_string_lossy()))
+        });
+        let keyframe = self.recall(self.recent.end());
+        let time_ns = stamp(Standing::at(&keyframe).elapsed_s());
+        let save = |(path, _): (PathBuf, File)| {
+            recording::write_save(&path, &self.header, keyframe.clone(), time_ns).map(|()| path)
+        };
+        let saved = (keyframe.tick > 0).then(|| {
+            match folders::create_beside(&folders::dated("saves", "save")).and_then(save) {
+                Ok(path) => format!("\nThe flight is saved in {}", path.display()),
+                Err(error) => format!("\nThe flight could not be saved: {error}"),
+            }
+        });
+        Failure::Flight(format!("{cause}{}{}", saved.unwrap_or_default(), recorded.unwrap_or_default()))
+    }
+
     pub(crate) fn save(&mut self, path: &Path) -> Result<(), Failure> {
-        recording::write_save(path, &self.header, self.sequencer.keyframe()?).map_err(Failure::at(path))
+        recording::write_save(path, &self.header, self.sequencer.keyframe()?, self.time_ns()).map_err(Failure::at(path))
     }
 
     /// Waits for any restart that is under way, and completes the recording.
@@ -224,7 +291,7 @@ impl Session {
         self.await_restarts(|_| true)?;
         let last = self.sequencer.keyframe()?;
         let report = Report::new(&self.standing, last.state_hash, &self.kernel.statuses());
-        self.close_tape(last);
+        self.close_tape(Some(last));
         Ok(report)
     }
 }
@@ -232,10 +299,6 @@ impl Session {
 impl Drop for Session {
     /// A flight that broke off keeps its recording up to the last whole tick.
     fn drop(&mut self) {
-        if let Some(tape) = self.tape.take()
-            && tape.recorder.finish().is_ok()
-        {
-            tracing::info!("Recorded {}", tape.path.display());
-        }
+        self.close_tape(None);
     }
 }

@@ -15,8 +15,14 @@ local function advice(flight)
     elseif vessel.full_thrust_n == 0 then
         return vessel.stages_left > 1 and "That stage is empty. Press {stage} to drop it and light the next."
             or "The tanks are dry. Press {pause} to try again."
+    elseif vessel.thrust_n == 0 and apoapsis_m < enough_m then
+        return "The engine is throttled down. {throttle_full} gives full thrust."
+    elseif vessel.altitude_m < 25e3 and vector.dot(vessel.surface_velocity_m_s, vessel.position_m) < 0 then
+        return "You are falling. Point the nose up, or press {rewind} to go back ten seconds."
+    elseif vessel.altitude_m < 25e3 and vessel.full_thrust_n < 9.81 * vessel.mass_kg then
+        return "This stage is too weak to climb down here. Press {rewind} to go back ten seconds."
     elseif apoapsis_m > enough_m then
-        return "High enough. Now go fast: aim at the horizon until periapsis passes "
+        return "High enough. Now go fast: burn at the horizon until periapsis passes "
             .. ("%.0f km. If you start to fall, aim a little higher."):format(body.air_top_m / 1e3)
     elseif vector.length(vessel.surface_velocity_m_s) < 60 and vessel.altitude_m < 2000 then
         return "Climb straight up for now."
@@ -33,8 +39,8 @@ function phases.pad(flight)
     local vessel = flight.vessel
     if vessel.situation ~= "landed" and vessel.situation ~= "splashed" then
         return "ascent"
-    elseif vessel.thrust_n > 0 then
-        game.say("Lifting off takes nearly full throttle: {throttle_full}.")
+    elseif vessel.full_thrust_n > 0 then
+        game.say("The engines are lit. Lifting off takes nearly full throttle: {throttle_full}.")
     elseif vessel.controls.throttle == 0 then
         game.say("Press {throttle_full} for full throttle, then {stage} to light the engines. "
             .. "Or press {autopilot}, and the autopilot will show you how.")

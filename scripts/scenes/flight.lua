@@ -7,6 +7,8 @@ local instruments = require("scenes.flight.instruments")
 local map = require("scenes.flight.map")
 local menu = require("scenes.flight.menu")
 local messages = require("scenes.flight.messages")
+local services = require("scenes.flight.services")
+local viewer = require("scenes.flight.viewer")
 local stages = require("scenes.flight.stages")
 
 -- All that the scene remembers. It survives a restart of the service.
@@ -21,9 +23,12 @@ local stages = require("scenes.flight.stages")
 ---@field fine? boolean
 ---@field stick? number[] The steering that was last sent.
 ---@field throttle? number While a throttle key is down.
----@field warping? boolean Whether the player has touched the warp.
+---@field warp? {factor: number, at_s: number} What the player last asked for.
+---@field services? boolean
+---@field choice? integer The line of a menu that the keys are on.
+---@field viewer? ViewerState
 ---@field load_held_s? number
----@field messages? {text: string, until_s: number}[]
+---@field messages? {text: string, left_s: number}[]
 
 local scene = {}
 
@@ -32,6 +37,8 @@ local scene = {}
 ---@return Shot
 function scene.update(frame, state)
     messages.update(frame, state)
+    menu.update(frame, state)
+    viewer.update(frame, state)
     controls.update(frame, state)
     return cameras.update(frame, state)
 end
@@ -39,15 +46,19 @@ end
 ---@param frame Frame
 ---@param state FlightState
 function scene.draw(frame, state)
+    local height = frame.height
     if not state.hidden then
         if state.map then
             map.draw(frame)
         end
+        viewer.draw(frame, state)
         instruments.draw(frame, state)
         stages.draw(frame)
         help.draw(frame, state)
+        services.draw(frame, state)
         messages.draw(frame, state)
     end
+    frame.height = height
     menu.draw(frame, state)
 end
 

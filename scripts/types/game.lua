@@ -93,13 +93,22 @@
 ---@field first string
 ---@field phases table<string, Phase>
 
+-- `Errand` in the message reference lists the kinds.
+---@class Errand
+---@field kind string
+---@field name? string
+---@field action? string
+---@field speed? number
+---@field elapsed_s? number
+---@field ticks? integer
+
 ---@class Game
 ---@field send fun(command: Command)
 ---@field say fun(text: string) Missions and autopilots: sets the line that tells what is going on.
 ---@field notice fun(text: string) Missions and autopilots: shows a message for a few seconds.
 ---@field succeed fun(text: string) Ends a mission, or has an autopilot give the controls back.
 ---@field fail fun(text: string)
----@field ask fun(errand: {kind: "restart"|"quick_save"|"quick_load"|"screenshot"|"quit"}) Scenes only.
+---@field ask fun(errand: Errand) Scenes only.
 game = {}
 
 -- Use this and not `^`, whose last digit depends on the computer.

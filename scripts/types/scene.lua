@@ -27,6 +27,30 @@
 ---@field altitude_m? number
 ---@field in_s? number
 
+---@class Choice
+---@field label string
+---@field errand Errand
+
+---@class ServiceReport
+---@field name string
+---@field role string
+---@field state "running"|"starting"|"down"
+---@field outside? string
+---@field step_s number
+---@field queued integer
+---@field heard_per_s number
+---@field said_per_s number
+---@field restarts integer
+---@field is_built_in boolean
+
+---@class Playback
+---@field tick integer
+---@field elapsed_s number
+---@field start_s number
+---@field end_s number
+---@field speed number 0 when paused.
+---@field inexact? string
+
 ---@class Frame
 ---@field now_s number
 ---@field dt_s number
@@ -37,10 +61,15 @@
 ---@field vessels {id: integer, name: string, situation: Situation}[]
 ---@field body Body
 ---@field bodies Body[]
----@field pace {warp: number, wanted_warp: number, paused: boolean}
+---@field pace {span_s: number, warp: number, wanted_warp: number, paused: boolean}
 ---@field mission {title: string, text: string, outcome: "running"|"success"|"failure", autopilot: string}
 ---@field stages Stage[]
 ---@field settings {keys: table<string, string[]>}
+---@field alert? {title: string, text: string, choices: Choice[]}
+---@field services? {services: ServiceReport[]}
+---@field playback? Playback In the replay viewer only, as are `overview` and `traffic`.
+---@field overview? {markers: {elapsed_s: number, label: string}[], plots: {field: string, values: number[]}[]}
+---@field traffic? {messages: {title: string, lines: string[]}[]}
 ---@field events Event[]
 ---@field notices string[]
 ---@field width number In `draw` only, as are `height` and `pins`.
@@ -54,6 +83,7 @@
 ---@field heading_deg number
 ---@field pitch_deg number
 ---@field distance_m number
+---@field shift_m? Vector Moves the focus east, north and up.
 ---@field field_deg number
 ---@field path? {colour: string, width: number}
 
@@ -70,4 +100,5 @@
 ---@field polygon fun(points: number[], colour: string) It must be convex.
 ---@field text fun(x: number, y: number, text: string, size: number, colour: string, style?: TextStyle): number, number
 ---@field button fun(x: number, y: number, width: number, height: number): boolean, boolean Clicked, and hovered.
+---@field slider fun(x: number, y: number, width: number, height: number): number? From 0 to 1, while it is held.
 ui = {}

@@ -4,15 +4,16 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crossbeam_channel::{Receiver, TryRecvError, bounded};
+use crossbeam_channel::{Receiver, bounded};
 
 use crate::life::Life;
 use crate::router::Router;
-use crate::worker::Job;
-use crate::{Message, Packet, Request};
+use crate::worker::{Answer, Job, Outcome};
+use crate::{Answered, Message, Packet, Request};
 
 /// The order in which a worker takes requests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Priority {
     /// Someone's step waits for the reply.
     Blocking,
@@ -35,26 +36,46 @@ pub enum CallError {
 pub struct Context {
     pub(crate) router: Arc<Router>,
     pub(crate) life: Arc<Life>,
+    /// Whether the replies that it waits for decide the flight.
+    pub(crate) is_core: bool,
 }
 
 impl Context {
     /// Asks a worker, and waits for its reply however long that takes.
     pub fn call<R: Request>(&self, request: R) -> Result<Arc<R::Reply>, CallError> {
-        self.ask(request, Priority::Blocking).wait()
+        let reply = self.call_any(Packet::new(request))?;
+        reply.share().ok_or_else(|| mismatch(R::TOPIC, &reply))
+    }
+
+    /// [`Context::call`] for a request of any type.
+    pub fn call_any(&self, request: Packet) -> Result<Packet, CallError> {
+        let key = self.is_core.then(|| request.digest().ok()).flatten();
+        if let Some(reply) = key.and_then(|key| self.router.recorded_reply(key)) {
+            return Ok(reply);
+        }
+        let answer = self.send::<()>(request, Priority::Blocking).receive()?;
+        if let Some((request, service)) = key.zip(answer.outsider) {
+            self.router.note_reply(Answered { service, request, reply: answer.reply.clone() });
+        }
+        Ok(answer.reply)
     }
 
     /// Asks a worker without waiting. Not for core services: when the reply comes depends on the machine.
     pub fn ask<R: Request>(&self, request: R, priority: Priority) -> Pending<R::Reply> {
-        let (reply, receiver) = bounded(1);
-        let cancelled = Arc::new(AtomicBool::new(false));
-        self.router.request(Job { request: Packet::new(request), cancelled: cancelled.clone(), reply }, priority);
-        Pending { receiver, cancelled, topic: R::TOPIC, life: self.life.clone(), reply: PhantomData }
+        self.send(Packet::new(request), priority)
+    }
+
+    fn send<M>(&self, request: Packet, priority: Priority) -> Pending<M> {
+        let ((sender, receiver), topic) = (bounded(1), request.topic().name);
+        let job = Job::new(request, move |outcome| drop(sender.send(outcome)));
+        let cancelled = job.cancelled.clone();
+        self.router.request(job, priority);
+        Pending { receiver, cancelled, topic, life: self.life.clone(), reply: PhantomData }
     }
 
     /// Tells a worker what will probably be asked soon, so that it can fill its cache.
     pub fn hint<R: Request>(&self, request: R) {
-        let job = Job { request: Packet::new(request), cancelled: Arc::default(), reply: bounded(1).0 };
-        self.router.request(job, Priority::Prefetch);
+        self.router.request(Job::new(Packet::new(request), drop), Priority::Prefetch);
     }
 
     /// Runs work that may rightly take many seconds, such as compiling a shader, under a longer hang limit.
@@ -65,29 +86,35 @@ impl Context {
 
 /// A reply on its way. Dropping it cancels the request.
 pub struct Pending<M> {
-    receiver: Receiver<Result<Packet, String>>,
+    receiver: Receiver<Outcome>,
     cancelled: Arc<AtomicBool>,
     topic: &'static str,
     life: Arc<Life>,
     reply: PhantomData<M>,
 }
 
+fn mismatch(topic: &str, reply: &Packet) -> CallError {
+    CallError::Refused(format!("`{topic}` was answered with `{}`", reply.topic().name))
+}
+
+impl<M> Pending<M> {
+    fn receive(&self) -> Result<Answer, CallError> {
+        self.life.waiting(|| self.receiver.recv()).unwrap_or(Err(CallError::Absent(self.topic)))
+    }
+}
+
 impl<M: Message> Pending<M> {
     /// The reply, once: `None` until it has come.
     pub fn poll(&self) -> Option<Result<Arc<M>, CallError>> {
-        match self.receiver.try_recv() {
-            Err(TryRecvError::Empty) => None,
-            received => Some(self.open(received.ok())),
-        }
+        self.receiver.try_recv().ok().map(|outcome| self.open(outcome?))
     }
 
     pub fn wait(&self) -> Result<Arc<M>, CallError> {
-        self.open(self.life.waiting(|| self.receiver.recv()).ok())
+        self.open(self.receive()?)
     }
 
-    fn open(&self, received: Option<Result<Packet, String>>) -> Result<Arc<M>, CallError> {
-        let packet = received.ok_or(CallError::Absent(self.topic))?.map_err(CallError::Refused)?;
-        packet.share().ok_or_else(|| CallError::Refused(format!("`{}` was answered with {packet:?}", self.topic)))
+    fn open(&self, answer: Answer) -> Result<Arc<M>, CallError> {
+        answer.reply.share().ok_or_else(|| mismatch(self.topic, &answer.reply))
     }
 }
 

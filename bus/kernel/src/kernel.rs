@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Sender, bounded};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use crate::edge::Post;
-use crate::router::Router;
-use crate::service::Kind;
-use crate::supervisor::{self, Slot, Station};
+use crate::router::{Router, Workers};
+use crate::slot::{Slot, Station};
+use crate::supervisor;
 use crate::worker::Desk;
-use crate::{Catalogue, Clock, Context, Fault, Health, Mailbox, Publisher, Sequencer, Service, Status, Topic};
+use crate::{Catalogue, Clock, Context, Fault, Mailbox, Packet, Publisher, Role, Sequencer, Service, Status, Topic};
 
 /// How long a service has to end at shutdown before its thread is abandoned.
 const STOP_LIMIT: Duration = Duration::from_secs(5);
@@ -30,13 +30,20 @@ pub struct Options {
     pub pacing: Pacing,
     /// How long a step may make no progress before it counts as a hang.
     pub hang_limit: Duration,
+    /// A service that lives this long after a failure has recovered, and its next failure counts as a first.
+    pub recovered_after: Duration,
     /// Topics that the host uses, besides those that services declare.
     pub topics: Vec<Topic>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { pacing: Pacing::Stepped, hang_limit: Duration::from_secs(4), topics: Vec::new() }
+        Self {
+            pacing: Pacing::Stepped,
+            hang_limit: Duration::from_secs(4),
+            recovered_after: Duration::from_secs(20),
+            topics: Vec::new(),
+        }
     }
 }
 
@@ -60,46 +67,43 @@ impl Kernel {
     /// Starts workers, then the core, then the edge, each once those before it are ready.
     /// Within a kind the order given holds, and it is also the order of their messages in a tick.
     pub fn start(mut services: Vec<Service>, options: Options) -> Result<(Self, Sequencer), ServiceError> {
-        services.sort_by_key(|service| match service.kind {
-            Kind::Worker(_) => 0,
-            Kind::Core(_) => 1,
-            Kind::Edge(..) => 2,
+        services.sort_by_key(|service| match service.role {
+            Role::Worker => 0,
+            Role::Core => 1,
+            Role::Edge(_) => 2,
         });
         let declared = services.iter().flat_map(|service| service.hears.iter().chain(&service.says));
         let catalogue: Catalogue = declared.chain(&options.topics).copied().collect();
-        let desks: Vec<_> = services.iter().map(|_| Arc::new(Desk::new())).collect();
-        let mut desks_by_topic = BTreeMap::new();
-        for (service, desk) in
-            services.iter().zip(&desks).filter(|(service, _)| matches!(service.kind, Kind::Worker(_)))
-        {
-            desks_by_topic.extend(service.hears.iter().map(|topic| (topic.name, desk.clone())));
-        }
-        let (router, door) = Router::new(&catalogue, desks_by_topic, options.pacing);
-        let router = Arc::new(router);
+        let (started, mut desks) = (Instant::now(), BTreeMap::new());
+        let slot = |(index, service): (usize, Service)| {
+            let station = match service.role {
+                Role::Core => Station::Core,
+                Role::Edge(_) => Station::Edge(Arc::new(Post::new(index + 1, started))),
+                Role::Worker => {
+                    let desk = Arc::new(Desk::new());
+                    for topic in &service.hears {
+                        desks.entry(topic.name).or_insert_with(|| desk.clone());
+                    }
+                    Station::Worker(desk)
+                }
+            };
+            Slot::new(service, station, options.recovered_after)
+        };
+        let slots: Vec<_> = services.into_iter().enumerate().map(slot).collect();
+        let (router, door) = Router::new(&catalogue, Workers::Here(desks), options.pacing);
         let mut sequencer = Sequencer::new(router.clone(), catalogue, door);
         let mut kernel = Self { slots: Vec::new(), router: router.clone(), supervisor: None };
 
-        let started = Instant::now();
-        for (index, (service, desk)) in services.into_iter().zip(desks).enumerate() {
-            let station = match service.kind {
-                Kind::Core(_) => Station::Core,
-                Kind::Worker(_) => Station::Worker(desk),
-                Kind::Edge(..) => {
-                    let publisher =
-                        Publisher { router: router.clone(), rank: index + 1, sender: service.name().into() };
-                    Station::Edge(Arc::new(Post::new(publisher, started)))
-                }
-            };
-            let slot = Slot::new(service, station);
-            match &slot.service.kind {
-                Kind::Core(make) => sequencer.enrol(slot.clone(), make.clone()),
+        for (index, slot) in slots.into_iter().enumerate() {
+            match slot.station {
+                Station::Core => sequencer.enrol(slot.clone(), index + 1),
                 _ => slot.spawn(&router),
             }
             kernel.slots.push(slot.clone());
             let life = slot.life();
             while !life.is_ready() {
                 if let Some(cause) = life.failure() {
-                    return Err(ServiceError { service: slot.service.name.clone(), cause: cause.to_owned() });
+                    return Err(ServiceError { service: slot.name.to_string(), cause: cause.to_owned() });
                 }
                 thread::sleep(Duration::from_micros(200));
             }
@@ -117,17 +121,30 @@ impl Kernel {
 
     /// The host's way to send.
     pub fn publisher(&self) -> Publisher {
-        Publisher { router: self.router.clone(), rank: 0, sender: "host".into() }
+        Publisher::new(self.router.clone(), 0, "host".into())
     }
 
     /// The host's way to listen.
     pub fn mailbox(&self, topics: &[Topic]) -> Mailbox {
+        Mailbox::new(&self.router, topics, &[])
+    }
+
+    /// A mailbox that can be waited on.
+    pub fn waking_mailbox(&self, topics: &[Topic]) -> Mailbox {
         Mailbox::new(&self.router, topics, topics)
+    }
+
+    /// Every message from now on, with each request just before its reply. Nothing is dropped, so it must be drained.
+    /// Only the first wiretap hears anything.
+    pub fn wiretap(&self) -> Receiver<Packet> {
+        let (sender, receiver) = unbounded();
+        let _ = self.router.wiretap.set(sender);
+        receiver
     }
 
     /// The host's way to call workers.
     pub fn context(&self) -> Context {
-        Context { router: self.router.clone(), life: Arc::default() }
+        Context { router: self.router.clone(), life: Arc::default(), is_core: false }
     }
 
     /// Runs one frame of each edge service in turn, so that each hears what those before it said.
@@ -135,7 +152,7 @@ impl Kernel {
         for slot in &self.slots {
             if let Station::Edge(post) = &slot.station {
                 post.order(clock);
-                while slot.status().health != Health::Down && !post.is_done_within(Duration::from_millis(50)) {}
+                while !slot.is_down() && !post.is_done_within(Duration::from_millis(50)) {}
             }
         }
     }
@@ -144,14 +161,35 @@ impl Kernel {
         self.slots.iter().map(|slot| slot.status()).collect()
     }
 
-    /// Makes a service's thread really panic or block. Returns false if there is no such service.
-    pub fn inject(&self, service: &str, fault: Fault) -> bool {
-        let slot = self.slots.iter().find(|slot| slot.service.name == service);
-        slot.inspect(|slot| {
-            slot.life().inject(fault);
-            slot.ring();
-        })
-        .is_some()
+    /// Makes a service's thread really panic or block.
+    pub fn inject(&self, service: &str, fault: Fault) -> Result<(), ServiceError> {
+        let slot = self.slot(service)?;
+        slot.life().inject(fault);
+        slot.ring();
+        Ok(())
+    }
+
+    /// Restarts a service, also one that was given up. A core service comes back in the sequencer's next call.
+    pub fn restart(&self, service: &str) -> Result<(), ServiceError> {
+        self.slot(service).map(|slot| slot.dismiss(None))
+    }
+
+    /// Restarts the service of the same name as this one, with the state that it has.
+    pub fn replace(&self, service: Service) -> Result<(), ServiceError> {
+        let slot = self.slot(service.name())?;
+        if slot.service().role.name() != service.role.name() {
+            return Err(ServiceError {
+                service: slot.name.to_string(),
+                cause: "the replacement is of another kind".into(),
+            });
+        }
+        slot.dismiss(Some(service));
+        Ok(())
+    }
+
+    fn slot(&self, name: &str) -> Result<&Slot, ServiceError> {
+        let found = self.slots.iter().find(|slot| &*slot.name == name).map(|slot| &**slot);
+        found.ok_or_else(|| ServiceError { service: name.to_owned(), cause: "there is no such service".into() })
     }
 }
 

@@ -3,6 +3,7 @@
 //! A [`Service`] is one of three kinds. [`Core`] services step in lockstep under the [`Sequencer`], and are
 //! deterministic. A [`Worker`] answers requests. An [`Edge`] runs at its own pace, and reaches the core only
 //! through the sequencer's journal. [`Kernel::start`] runs them all, and restarts any that panics or hangs.
+//! Any of them can be another [`program`], and any can be offered to another host with [`serve`].
 
 mod context;
 mod digest;
@@ -10,11 +11,16 @@ mod edge;
 mod kernel;
 mod life;
 mod lockstep;
+mod member;
 mod message;
+mod pipe;
 mod router;
 mod sequencer;
 mod service;
+mod slot;
 mod supervisor;
+mod tick;
+mod traits;
 mod worker;
 
 pub use context::{CallError, Context, Pending, Priority};
@@ -22,10 +28,13 @@ pub use digest::{NotANumber, digest};
 pub use kernel::{Kernel, Options, Pacing, ServiceError};
 pub use life::Fault;
 pub use message::{Catalogue, Delivery, Encoded, Message, Packet, Request, Topic};
+pub use pipe::{PROTOCOL, ProgramError, program, serve};
 pub use router::{Inbox, Mailbox, Publisher};
-pub use sequencer::{Entry, Keyframe, Sequencer, Tick};
-pub use service::{Cadence, Clock, Core, Edge, Outbox, Service, Snapshot, Worker};
-pub use supervisor::{Health, Status};
+pub use sequencer::Sequencer;
+pub use service::{Instance, Role, Service};
+pub use slot::{Health, Status};
+pub use tick::{Answered, Entry, Given, Keyframe, Said, Tick};
+pub use traits::{Cadence, Clock, Core, Edge, Outbox, Snapshot, Worker};
 
 /// Why a service could not do its work.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use crate::{Error, lock};
 
@@ -12,6 +13,8 @@ use crate::{Error, lock};
 pub enum Fault {
     Panic,
     Hang,
+    /// It blocks for so long, and then goes on. Past the hang limit it wakes to find itself replaced.
+    Delay(Duration),
 }
 
 /// What an instance is doing.
@@ -36,6 +39,8 @@ pub(crate) struct Life {
     failure: OnceLock<String>,
     fault: Mutex<Option<Fault>>,
     thread: Mutex<Option<JoinHandle<()>>>,
+    /// Frees what a hung thread would hold for ever.
+    on_retiring: Mutex<Vec<Box<dyn FnOnce() + Send>>>,
 }
 
 /// Holds a counter up until dropped.
@@ -94,6 +99,10 @@ impl Life {
             Some(Fault::Hang) => loop {
                 thread::park();
             },
+            Some(Fault::Delay(time)) => {
+                thread::sleep(time);
+                lock(&self.fault).take_if(|fault| matches!(fault, Fault::Delay(_)));
+            }
             None => {}
         }
         let result = step();
@@ -113,8 +122,16 @@ impl Life {
     fn progressing<T>(&self, counter: &AtomicU32, work: impl FnOnce() -> T) -> T {
         let _raised = Raised::new(counter);
         let result = work();
-        self.beat.fetch_add(2, Relaxed);
+        self.progress();
         result
+    }
+
+    pub(crate) fn progress(&self) {
+        self.beat.fetch_add(2, Relaxed);
+    }
+
+    pub(crate) fn is_in_step(&self) -> bool {
+        !self.beat.load(Relaxed).is_multiple_of(2)
     }
 
     pub(crate) fn activity(&self) -> Activity {
@@ -142,8 +159,8 @@ impl Life {
 
     /// Ends this life. Its thread may go on, but nothing that it sends is heard.
     pub(crate) fn fail(&self, why: String) {
-        self.retire();
         let _ = self.failure.set(why);
+        self.retire();
     }
 
     pub(crate) fn failure(&self) -> Option<&str> {
@@ -152,6 +169,15 @@ impl Life {
 
     pub(crate) fn retire(&self) {
         self.retired.store(true, SeqCst);
+        let actions = std::mem::take(&mut *lock(&self.on_retiring));
+        actions.into_iter().for_each(|action| action());
+    }
+
+    pub(crate) fn on_retiring(&self, action: impl FnOnce() + Send + 'static) {
+        lock(&self.on_retiring).push(Box::new(action));
+        if self.is_retired() {
+            self.retire();
+        }
     }
 
     pub(crate) fn is_retired(&self) -> bool {

@@ -1,14 +1,15 @@
 //! Runs a core service: the thread that takes the sequencer's orders, and the line to it.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use crate::life::Life;
 use crate::router::Router;
-use crate::service::Factory;
-use crate::{Context, Core, Error, Inbox, Outbox, Pacing, Service, Snapshot, digest};
+use crate::service::WRONG_KIND;
+use crate::slot::Meter;
+use crate::{Context, Core, Error, Inbox, Instance, Outbox, Pacing, Packet, Service, Snapshot, digest};
 
 /// How often a thread yields before it sleeps, when ticks follow each other at once: a step takes less time than
 /// waking does. A live game sleeps at once, because there a yield hands the renderer a whole time slice.
@@ -20,7 +21,8 @@ const POLL: Duration = Duration::from_millis(20);
 pub(crate) enum Order {
     Step(u64, Arc<Inbox>),
     Snapshot,
-    Restore(Snapshot),
+    /// Takes a state, or keeps that of a new instance, and then these steps, whose output nobody wants again.
+    Restore(Option<Snapshot>, Vec<Order>),
     /// Does nothing, so that an idle service meets a fault that was injected.
     Ping,
 }
@@ -33,6 +35,7 @@ pub(crate) enum Report {
 
 /// The sequencer's line to one instance.
 pub(crate) struct Line {
+    pub(crate) service: Arc<Service>,
     pub(crate) life: Arc<Life>,
     orders: Sender<Order>,
     reports: Receiver<Report>,
@@ -40,33 +43,41 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    pub(crate) fn open(service: Service, make: Factory<dyn Core>, router: Arc<Router>) -> Self {
+    pub(crate) fn open(service: Arc<Service>, meter: Arc<Meter>, router: Arc<Router>) -> Self {
         let yields = if router.pacing == Pacing::Stepped { YIELDS } else { 0 };
         let (orders, taken) = bounded(1);
         let (report, reports) = bounded(1);
-        let life = Life::spawn(&service.name.clone(), move |life| {
-            let mut core = life.begin(|| make(Context { router, life: life.clone() }))?;
+        let own = service.clone();
+        let life = Life::spawn(&service.name, move |life| {
+            let context = Context { router, life: life.clone(), is_core: true };
+            let Instance::Core(mut core) = life.begin(|| own.make(context))? else { return Err(WRONG_KIND.into()) };
             while let Some(order) = receive(&taken, yields, || life.is_retired()) {
-                let _ = report.send(life.work(|| obey(&service, &mut *core, order))?);
+                let _ = report.send(life.work(|| obey(&own, &mut *core, order, life, &meter))?);
             }
             Ok(())
         });
-        Self { life, orders, reports, yields }
+        Self { service, life, orders, reports, yields }
     }
 
     pub(crate) fn send(&self, order: Order) {
-        let _ = self.orders.send(order);
+        let _ = self.orders.try_send(order);
     }
 
     /// The answer to the last order, or why there will be none.
     pub(crate) fn report(&self) -> Result<Report, String> {
-        receive(&self.reports, self.yields, || self.life.is_retired()).ok_or_else(|| {
+        let report = receive(&self.reports, self.yields, || self.life.is_retired());
+        report.filter(|_| !self.life.is_retired()).ok_or_else(|| {
             // The channel closes while the thread unwinds, a moment before the failure is written down.
-            while self.life.failure().is_none() && !self.life.has_ended() {
+            while !self.life.is_retired() && !self.life.has_ended() {
                 std::thread::yield_now();
             }
             self.life.failure().unwrap_or("it was stopped").to_owned()
         })
+    }
+
+    pub(crate) fn ask(&self, order: Order) -> Result<Report, String> {
+        self.send(order);
+        self.report()
     }
 }
 
@@ -86,22 +97,34 @@ fn receive<T>(channel: &Receiver<T>, yields: usize, give_up: impl Fn() -> bool) 
     }
 }
 
-fn obey(service: &Service, core: &mut dyn Core, order: Order) -> Result<Report, Error> {
+/// The hash of what a core service sent in a tick.
+pub(crate) fn hash_of(packets: &[Packet]) -> Result<u64, Error> {
+    packets.iter().try_fold(0, |hash, packet| {
+        let own = packet.digest().map_err(|error| format!("in `{}`, {error}", packet.topic().name))?;
+        Ok(digest(&(hash, own))?)
+    })
+}
+
+fn obey(service: &Service, core: &mut dyn Core, order: Order, life: &Life, meter: &Meter) -> Result<Report, Error> {
     Ok(match order {
         Order::Step(tick, inbox) => {
             let _span = tracing::trace_span!("step", tick).entered();
-            let mut outbox = Outbox::default();
+            let (began, mut outbox) = (Instant::now(), Outbox::default());
             core.step(tick, &inbox, &mut outbox)?;
             service.check_sent(&outbox)?;
-            let mut hash = 0;
-            for packet in &outbox.0 {
-                let own = packet.digest().map_err(|error| format!("in `{}`, {error}", packet.topic().name))?;
-                hash = digest(&(hash, own))?;
-            }
+            let hash = hash_of(&outbox.0)?;
+            meter.count(began, inbox.packets.len(), outbox.0.len());
             Report::Stepped(outbox, hash)
         }
         Order::Snapshot => Report::Snapshot(core.snapshot()?),
-        Order::Restore(snapshot) => core.restore(&snapshot).map(|()| Report::Done)?,
+        Order::Restore(snapshot, steps) => {
+            snapshot.map_or(Ok(()), |snapshot| core.restore(&snapshot))?;
+            for step in steps.into_iter().take_while(|_| !life.is_retired()) {
+                life.progress();
+                obey(service, core, step, life, meter)?;
+            }
+            Report::Done
+        }
         Order::Ping => Report::Done,
     })
 }

@@ -114,7 +114,8 @@ impl Packet {
         self.0.key()
     }
 
-    pub(crate) fn digest(&self) -> Result<u64, NotANumber> {
+    /// A hash of the topic and the contents.
+    pub fn digest(&self) -> Result<u64, NotANumber> {
         self.0.digest()
     }
 }
@@ -147,6 +148,10 @@ impl Catalogue {
     pub fn decode(&self, encoded: &Encoded) -> Result<Packet, Error> {
         let topic = self.0.get(encoded.topic.as_str()).ok_or_else(|| format!("unknown topic `{}`", encoded.topic))?;
         (topic.decode)(&encoded.data).map_err(|error| format!("a bad `{}` message: {error}", topic.name).into())
+    }
+
+    pub fn topic(&self, name: &str) -> Option<Topic> {
+        self.0.get(name).copied()
     }
 
     pub fn topics(&self) -> impl Iterator<Item = Topic> {

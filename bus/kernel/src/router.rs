@@ -1,13 +1,14 @@
 //! Carries messages outside the lockstep: to the mailboxes of the edge, to workers, and to the sequencer's door.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::atomic::{AtomicU64, Ordering::Acquire, Ordering::Relaxed, Ordering::Release};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded};
 
 use crate::worker::{Desk, Job};
-use crate::{Catalogue, Delivery, Message, Pacing, Packet, Priority, Topic, lock};
+use crate::{Answered, Catalogue, Delivery, Message, Pacing, Packet, Priority, Topic, lock};
 
 /// Messages that a mailbox queues before it drops the oldest.
 const MAILBOX_DEPTH: usize = 4096;
@@ -47,13 +48,23 @@ pub(crate) struct Arrival {
     pub(crate) packet: Packet,
 }
 
+#[derive(Clone, Default)]
+struct Listeners {
+    queues: Vec<Arc<Queue>>,
+    bells: Vec<Arc<Queue>>,
+}
+
+/// What a `Latest` topic keeps: by key, the value and the number of the write that left it.
+#[derive(Default)]
+struct Retained {
+    values: BTreeMap<u64, (u64, Packet)>,
+    writes: u64,
+}
+
 #[derive(Default)]
 struct Route {
-    /// For a `Latest` topic: by key, the value and the number of the write that left it.
-    retained: BTreeMap<u64, (u64, Packet)>,
-    writes: u64,
-    queues: Vec<Weak<Queue>>,
-    bells: Vec<Weak<Queue>>,
+    retained: Mutex<Retained>,
+    listeners: Mutex<Listeners>,
 }
 
 struct Queue {
@@ -74,81 +85,158 @@ impl Queue {
     }
 }
 
+/// Where requests go.
+pub(crate) enum Workers {
+    /// By the topic that each answers.
+    Here(BTreeMap<&'static str, Arc<Desk>>),
+    /// In the host that this process serves.
+    Elsewhere(Box<dyn Fn(Job, Priority) + Send + Sync>),
+}
+
 pub(crate) struct Router {
-    routes: BTreeMap<&'static str, Mutex<Route>>,
-    desks: BTreeMap<&'static str, Arc<Desk>>,
+    routes: BTreeMap<&'static str, Arc<Route>>,
+    /// Rises whenever a mailbox comes or goes.
+    generation: AtomicU64,
+    workers: Workers,
     door: Sender<Arrival>,
     pub(crate) pacing: Pacing,
+    pub(crate) wiretap: OnceLock<Sender<Packet>>,
+    /// Outside programs' replies to the core: those of this tick, and in a replay all that were recorded.
+    fresh_replies: Mutex<Vec<Answered>>,
+    recorded_replies: Mutex<BTreeMap<u64, Packet>>,
 }
 
 impl Router {
-    pub(crate) fn new(
-        catalogue: &Catalogue,
-        desks: BTreeMap<&'static str, Arc<Desk>>,
-        pacing: Pacing,
-    ) -> (Self, Receiver<Arrival>) {
+    pub(crate) fn new(catalogue: &Catalogue, workers: Workers, pacing: Pacing) -> (Arc<Self>, Receiver<Arrival>) {
         let (door, arrivals) = bounded(DOOR_DEPTH);
-        let routes = catalogue.topics().map(|topic| (topic.name, Mutex::default())).collect();
-        (Self { routes, desks, door, pacing }, arrivals)
-    }
-
-    /// Hands a message to every mailbox that hears it. Never waits for a reader.
-    pub(crate) fn publish(&self, packet: &Packet) {
-        let topic = packet.topic();
-        let Some(route) = self.routes.get(topic.name) else { return };
-        let mut route = lock(route);
-        if topic.delivery == Delivery::Latest {
-            route.writes += 1;
-            let value = (route.writes, packet.clone());
-            route.retained.insert(packet.key(), value);
-        }
-        for queue in route.queues.iter().filter_map(Weak::upgrade) {
-            queue.push(packet.clone());
-        }
-        for queue in route.bells.iter().filter_map(Weak::upgrade) {
-            let _ = queue.bell.try_send(());
-        }
+        let routes = catalogue.topics().map(|topic| (topic.name, Arc::default())).collect();
+        let (generation, wiretap, fresh_replies, recorded_replies) = Default::default();
+        (
+            Arc::new(Self { routes, generation, workers, door, pacing, wiretap, fresh_replies, recorded_replies }),
+            arrivals,
+        )
     }
 
     /// Drops what a `Latest` topic retains.
     pub(crate) fn forget(&self, topic: Topic) {
         if let Some(route) = self.routes.get(topic.name) {
-            lock(route).retained.clear();
+            lock(&route.retained).values.clear();
         }
-    }
-
-    pub(crate) fn retained(&self, topic: Topic) -> Vec<Packet> {
-        let values = |route| lock::<Route>(route).retained.values().map(|(_, packet)| packet.clone()).collect();
-        self.routes.get(topic.name).map(values).unwrap_or_default()
     }
 
     /// Queues a request. With no worker for it the job is dropped, which its sender sees.
     pub(crate) fn request(&self, job: Job, priority: Priority) {
-        if let Some(desk) = self.desks.get(job.request.topic().name) {
-            desk.add(job, priority);
+        match &self.workers {
+            Workers::Here(desks) => {
+                if let Some(desk) = desks.get(job.request.topic().name) {
+                    desk.add(job, priority);
+                }
+            }
+            Workers::Elsewhere(send) => send(job, priority),
         }
     }
+
+    pub(crate) fn overhear(&self, packets: &[Packet]) {
+        if let Some(wiretap) = self.wiretap.get() {
+            packets.iter().for_each(|packet| drop(wiretap.send(packet.clone())));
+        }
+    }
+
+    pub(crate) fn note_reply(&self, answered: Answered) {
+        lock(&self.fresh_replies).push(answered);
+    }
+
+    pub(crate) fn take_replies(&self) -> Vec<Answered> {
+        std::mem::take(&mut lock(&self.fresh_replies))
+    }
+
+    pub(crate) fn set_recorded_replies(&self, replies: &[Answered]) {
+        *lock(&self.recorded_replies) =
+            replies.iter().map(|answered| (answered.request, answered.reply.clone())).collect();
+    }
+
+    pub(crate) fn recorded_reply(&self, request: u64) -> Option<Packet> {
+        lock(&self.recorded_replies).get(&request).cloned()
+    }
+}
+
+/// A publisher's own copy of who listens to each topic that it has sent on, so that sending takes no lock.
+#[derive(Clone, Default)]
+struct Outlets {
+    generation: u64,
+    known: Vec<(&'static str, Arc<Route>, Listeners)>,
 }
 
 /// Sends from outside the core.
 #[derive(Clone)]
 pub struct Publisher {
-    pub(crate) router: Arc<Router>,
-    pub(crate) rank: usize,
-    pub(crate) sender: Arc<str>,
+    router: Arc<Router>,
+    rank: usize,
+    sender: Arc<str>,
+    outlets: RefCell<Outlets>,
 }
 
 impl Publisher {
+    pub(crate) fn new(router: Arc<Router>, rank: usize, sender: Arc<str>) -> Self {
+        Self { router, rank, sender, outlets: RefCell::default() }
+    }
+
     pub fn send<M: Message>(&self, message: M) {
         self.forward(Packet::new(message));
     }
 
     /// A `Reliable` message goes to the sequencer, and this waits if its door is full.
     pub fn forward(&self, packet: Packet) {
-        if packet.topic().delivery == Delivery::Reliable {
-            let _ = self.router.door.send(Arrival { rank: self.rank, sender: self.sender.clone(), packet });
-        } else {
-            self.router.publish(&packet);
+        match packet.topic() {
+            Topic { delivery: Delivery::Reliable, .. } => drop(self.router.door.send(self.arrival(packet))),
+            topic => self.publish_on(topic, packet),
+        }
+    }
+
+    /// For when the sequencer is itself waiting for the sender, and so cannot empty its door.
+    pub(crate) fn offer(&self, packet: Packet) {
+        if packet.topic().delivery != Delivery::Reliable {
+            self.publish(packet);
+        } else if self.router.door.try_send(self.arrival(packet)).is_err() {
+            tracing::warn!("{} sent the core more than {DOOR_DEPTH} messages in one frame", self.sender);
+        }
+    }
+
+    fn arrival(&self, packet: Packet) -> Arrival {
+        Arrival { rank: self.rank, sender: self.sender.clone(), packet }
+    }
+
+    /// Hands a message to every mailbox that hears it. Never waits for a reader.
+    pub(crate) fn publish(&self, packet: Packet) {
+        self.publish_on(packet.topic(), packet);
+    }
+
+    fn publish_on(&self, topic: Topic, packet: Packet) {
+        self.router.overhear(std::slice::from_ref(&packet));
+        let (mut outlets, generation) = (self.outlets.borrow_mut(), self.router.generation.load(Acquire));
+        if outlets.generation != generation {
+            *outlets = Outlets { generation, known: Vec::new() };
+        }
+        let index = match outlets.known.iter().position(|(name, ..)| std::ptr::eq(*name, topic.name)) {
+            Some(index) => index,
+            None => {
+                let Some(route) = self.router.routes.get(topic.name) else { return };
+                outlets.known.push((topic.name, route.clone(), lock(&route.listeners).clone()));
+                outlets.known.len() - 1
+            }
+        };
+        let (_, route, listeners) = &outlets.known[index];
+        if topic.delivery == Delivery::Latest {
+            let mut retained = lock(&route.retained);
+            retained.writes += 1;
+            let (key, value) = (packet.key(), (retained.writes, packet));
+            retained.values.insert(key, value);
+        } else if let Some((last, others)) = listeners.queues.split_last() {
+            others.iter().for_each(|queue| queue.push(packet.clone()));
+            last.push(packet);
+        }
+        for queue in &listeners.bells {
+            let _ = queue.bell.try_send(());
         }
     }
 }
@@ -159,7 +247,17 @@ pub struct Mailbox {
     queue: Arc<Queue>,
     pub(crate) bell: Receiver<()>,
     /// Each `Latest` topic, with the number of the last write seen.
-    latest: Vec<(&'static str, u64)>,
+    latest: Vec<(Arc<Route>, u64)>,
+}
+
+impl Drop for Mailbox {
+    fn drop(&mut self) {
+        for route in self.router.routes.values() {
+            let Listeners { queues, bells } = &mut *lock(&route.listeners);
+            [queues, bells].into_iter().for_each(|list| list.retain(|queue| !Arc::ptr_eq(queue, &self.queue)));
+        }
+        self.router.generation.fetch_add(1, Release);
+    }
 }
 
 impl Mailbox {
@@ -167,31 +265,29 @@ impl Mailbox {
         let (sender, receiver) = bounded(MAILBOX_DEPTH);
         let (ring, bell) = bounded(1);
         let queue = Arc::new(Queue { sender, receiver, missed: AtomicU64::new(0), bell: ring });
-        let join = |list: &mut Vec<Weak<Queue>>| {
-            list.retain(|other| other.strong_count() > 0);
-            list.push(Arc::downgrade(&queue));
-        };
         let mut latest = Vec::new();
         for topic in topics {
             match router.routes.get(topic.name) {
-                Some(_) if topic.delivery == Delivery::Latest => latest.push((topic.name, 0)),
-                Some(route) => join(&mut lock(route).queues),
+                Some(route) if topic.delivery == Delivery::Latest => latest.push((route.clone(), 0)),
+                Some(route) => lock(&route.listeners).queues.push(queue.clone()),
                 None => {}
             }
         }
         for route in woken_by.iter().filter_map(|topic| router.routes.get(topic.name)) {
-            join(&mut lock(route).bells);
+            lock(&route.listeners).bells.push(queue.clone());
         }
+        router.generation.fetch_add(1, Release);
         Self { router: router.clone(), queue, bell, latest }
     }
 
     /// Takes all that has come: the new `Latest` values, then the queue in order.
     pub fn drain(&mut self) -> Inbox {
-        let mut packets = Vec::new();
-        for (name, seen) in &mut self.latest {
-            let route = lock(&self.router.routes[name]);
-            packets.extend(route.retained.values().filter(|(write, _)| write > seen).map(|(_, packet)| packet.clone()));
-            *seen = route.writes;
+        let mut packets = Vec::with_capacity(self.queue.receiver.len());
+        for (route, seen) in &mut self.latest {
+            let retained = lock(&route.retained);
+            packets
+                .extend(retained.values.values().filter(|(write, _)| write > seen).map(|(_, packet)| packet.clone()));
+            *seen = retained.writes;
         }
         packets.extend(self.queue.receiver.try_iter().take(MAILBOX_DEPTH));
         Inbox { packets, missed: self.queue.missed.swap(0, Relaxed) }

@@ -1,118 +1,88 @@
-//! The one door into the core. It orders what comes from outside, steps the core services together, and brings
-//! one that has failed back from the last keyframe.
+//! The one door into the core. It orders what comes from outside, steps the core services together, and takes and
+//! restores keyframes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
-use serde::{Deserialize, Serialize};
 
-use crate::lockstep::{Line, Order, Report};
+use crate::lockstep::{Order, Report, hash_of};
+use crate::member::Member;
 use crate::router::{Arrival, Router};
-use crate::service::Factory;
-use crate::supervisor::Slot;
-use crate::{Catalogue, Core, Delivery, Encoded, Inbox, Message, Packet, ServiceError, Snapshot, Topic, digest};
+use crate::slot::Slot;
+use crate::{Answered, Catalogue, Delivery, Encoded, Entry, Given, Inbox, Keyframe, Message, Packet, Publisher, Said};
+use crate::{ServiceError, Tick, digest};
 
-/// Ticks between the keyframes kept for restarts. More make a restart slower, and fewer the flight.
-const TICKS_PER_KEYFRAME: usize = 640;
-
-/// A message that entered the core from outside.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub sender: Arc<str>,
-    pub packet: Packet,
-}
-
-/// What happened in one tick.
-#[derive(Clone, Debug)]
-pub struct Tick {
-    pub number: u64,
-    pub journal: Vec<Entry>,
-    /// All that the core services sent, in their order.
-    pub output: Vec<Packet>,
-    /// A hash of each core service's output.
-    pub hashes: Vec<u32>,
-}
-
-/// The whole core between two ticks.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Keyframe {
-    /// The tick that comes next.
-    pub tick: u64,
-    /// Covers the services' own hashes and the undelivered messages.
-    pub state_hash: u64,
-    pub services: Vec<(String, Snapshot)>,
-    /// What core services sent each other in the last tick.
-    pub undelivered: Vec<Encoded>,
-    /// The `Latest` values that the core has published, for the edge to start from.
-    pub retained: Vec<Encoded>,
-}
-
-struct Member {
-    slot: Arc<Slot>,
-    make: Factory<dyn Core>,
-    line: Line,
-    /// The state at the last keyframe; `None` is that of a new instance.
-    base: Option<Snapshot>,
-    /// The steps taken since.
-    history: Vec<Order>,
-}
-
-impl Member {
-    /// Waits for the answer to `order`, which has been sent, through as many restarts as are allowed.
-    fn collect(&mut self, order: &Order, router: &Arc<Router>) -> Result<Report, ServiceError> {
-        let mut answer = self.line.report();
-        loop {
-            let cause = match answer {
-                Ok(report) => return Ok(report),
-                Err(cause) => cause,
-            };
-            let pause = self.slot.note_failure(&cause).ok_or_else(|| self.error(cause))?;
-            std::thread::sleep(pause);
-            self.line = Line::open(self.slot.service.clone(), self.make.clone(), router.clone());
-            self.slot.succeed(self.line.life.clone());
-            let restore = self.base.clone().map(Order::Restore);
-            answer = restore.iter().chain(&self.history).chain([order]).try_fold(Report::Done, |_, order| {
-                self.line.send(order.clone());
-                self.line.report()
-            });
-        }
-    }
-
-    fn error(&self, cause: impl ToString) -> ServiceError {
-        ServiceError { service: self.slot.service.name.clone(), cause: cause.to_string() }
-    }
-}
+/// The most ticks that a restart has to run again. More make a restart slower, and fewer the flight.
+const TICKS_PER_SNAPSHOT: usize = 640;
 
 /// Steps the core. Whoever owns it sets the pace.
 pub struct Sequencer {
     members: Vec<Member>,
     router: Arc<Router>,
+    publisher: Publisher,
     catalogue: Catalogue,
     door: Receiver<Arrival>,
     waiting: Vec<Arrival>,
-    undelivered: Vec<Packet>,
+    /// What the core sent in the last tick, and the newest value of each of its `Latest` topics.
+    output: Vec<Packet>,
+    retained: BTreeMap<(&'static str, u64), Packet>,
+    /// The journal of a tick that failed.
+    unfinished: Vec<Entry>,
+    is_quiet: bool,
     tick: u64,
 }
 
 impl Sequencer {
     pub(crate) fn new(router: Arc<Router>, catalogue: Catalogue, door: Receiver<Arrival>) -> Self {
-        Self { members: Vec::new(), router, catalogue, door, waiting: Vec::new(), undelivered: Vec::new(), tick: 0 }
+        let publisher = Publisher::new(router.clone(), 0, "core".into());
+        let (members, waiting, output, retained, unfinished) = Default::default();
+        Self {
+            members,
+            router,
+            publisher,
+            catalogue,
+            door,
+            waiting,
+            output,
+            retained,
+            unfinished,
+            is_quiet: false,
+            tick: 0,
+        }
     }
 
-    pub(crate) fn enrol(&mut self, slot: Arc<Slot>, make: Factory<dyn Core>) {
-        let line = Line::open(slot.service.clone(), make.clone(), self.router.clone());
-        slot.succeed(line.life.clone());
-        self.members.push(Member { slot, make, line, base: None, history: Vec::new() });
+    pub(crate) fn enrol(&mut self, slot: Arc<Slot>, rank: usize) {
+        self.members.push(Member::new(slot, rank, &self.router));
     }
 
-    /// The core services, in the order of [`Tick::hashes`].
+    /// The core services other than guests, in the order of [`Tick::hashes`].
     pub fn services(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|member| member.slot.service.name())
+        self.residents().map(|member| &*member.slot.name)
     }
 
     pub fn next_tick(&self) -> u64 {
         self.tick
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
+    /// The newest value of each `Latest` topic of the core.
+    pub fn retained(&self) -> impl Iterator<Item = &Packet> {
+        self.retained.values()
+    }
+
+    /// The journal of the tick that failed, after an error.
+    pub fn unfinished(&self) -> &[Entry] {
+        &self.unfinished
+    }
+
+    /// While it is quiet the edge hears nothing of the core, so that a seek does not play all that it passes.
+    pub fn set_quiet(&mut self, is_quiet: bool) {
+        self.is_quiet = is_quiet;
     }
 
     /// Adds a message from the host to the next tick, ahead of all other senders'.
@@ -122,128 +92,231 @@ impl Sequencer {
 
     /// Waits until something is at the door or the time is up, and says which.
     pub fn await_arrival(&mut self, at_most: Duration) -> bool {
-        if self.waiting.is_empty() {
-            self.waiting.extend(self.door.recv_timeout(at_most));
+        let is_guests = |arrival: &Arrival| self.members.iter().any(|member| member.guest_rank == Some(arrival.rank));
+        if !self.waiting.iter().all(is_guests) {
+            return true;
         }
-        !self.waiting.is_empty()
+        self.door.recv_timeout(at_most).map(|arrival| self.waiting.push(arrival)).is_ok()
+    }
+
+    /// Throws away all that waits for the next tick, and returns it.
+    pub fn turn_away(&mut self) -> Vec<Entry> {
+        self.waiting.extend(self.door.try_iter().take(self.door.len()));
+        self.waiting.sort_by_key(|arrival| arrival.rank);
+        self.waiting.drain(..).map(|Arrival { sender, packet, .. }| Entry { sender, packet }).collect()
     }
 
     /// Runs a tick with whatever has arrived, ordered by sender and then as sent.
     pub fn step(&mut self) -> Result<Tick, ServiceError> {
-        self.waiting.extend(self.door.try_iter().take(self.door.len()));
-        self.waiting.sort_by_key(|arrival| arrival.rank);
-        let admit = |Arrival { sender, packet, .. }| match packet.digest() {
-            Ok(_) => Some(Entry { sender, packet }),
-            Err(error) => {
-                tracing::warn!("refused a `{}` message from {sender}: {error}", packet.topic().name);
-                None
-            }
-        };
-        let journal = self.waiting.drain(..).filter_map(admit).collect();
-        self.replay(journal)
+        let mut journal = self.turn_away();
+        journal.retain(|Entry { sender, packet }| {
+            let refuse =
+                |error: &_| tracing::warn!("refused a `{}` message from {sender}: {error}", packet.topic().name);
+            packet.digest().inspect_err(refuse).is_ok()
+        });
+        self.replay(Given { journal, ..Given::default() })
     }
 
-    /// Runs a tick with exactly this journal.
-    pub fn replay(&mut self, journal: Vec<Entry>) -> Result<Tick, ServiceError> {
+    /// Runs a tick with exactly this journal. A service whose output is given is not stepped from then on.
+    pub fn replay(&mut self, mut given: Given) -> Result<Tick, ServiceError> {
         let _span = tracing::trace_span!("tick", tick = self.tick).entered();
-        let orders = self.members.iter().map(|member| {
-            let all = self.undelivered.iter().chain(journal.iter().map(|entry| &entry.packet));
-            let packets = all.filter(|packet| member.slot.service.listens_to(packet)).cloned().collect();
-            Order::Step(self.tick, Arc::new(Inbox { packets, missed: 0 }))
-        });
-        let orders: Vec<_> = orders.collect();
-        let reports = self.command(&orders)?;
-
-        let mut tick = Tick { number: self.tick, journal, output: Vec::new(), hashes: Vec::new() };
-        for ((member, order), report) in self.members.iter_mut().zip(orders).zip(reports) {
-            member.history.push(order);
-            if let Report::Stepped(outbox, hash) = report {
-                tick.output.extend(outbox.0);
-                tick.hashes.push(hash as u32);
-            }
+        let mut orders = Vec::with_capacity(self.members.len());
+        for member in &mut self.members {
+            member.is_absent |= given.said.iter().any(|said| said.service == member.slot.name);
+            let all = self.output.iter().chain(given.journal.iter().map(|entry| &entry.packet));
+            let packets = all.filter(|packet| member.line.service.listens_to(packet)).cloned().collect();
+            orders.push(Order::Step(self.tick, Arc::new(Inbox { packets, missed: 0 })));
         }
-        tick.journal
-            .iter()
-            .map(|entry| &entry.packet)
-            .chain(&tick.output)
-            .for_each(|packet| self.router.publish(packet));
-        let heard = |packet: &&Packet| self.members.iter().any(|member| member.slot.service.listens_to(packet));
-        self.undelivered = tick.output.iter().filter(heard).cloned().collect();
-        self.tick += 1;
-        if self.members.iter().any(|member| member.history.len() > TICKS_PER_KEYFRAME) {
-            self.snapshots()?;
+        let reports = self.command(&orders).inspect_err(|_| self.unfinished = given.journal.clone())?;
+
+        let mut tick = Tick { number: self.tick, ..Tick::default() };
+        for ((member, order), report) in self.members.iter_mut().zip(orders).zip(reports) {
+            let (packets, hash) = match report {
+                Report::Stepped(outbox, hash) => {
+                    member.history.push(order);
+                    (outbox.0, hash)
+                }
+                _ => {
+                    let said = given.said.iter().find(|said| said.service == member.slot.name);
+                    let packets = said.map(|said| said.packets.clone()).unwrap_or_default();
+                    let hash = hash_of(&packets).map_err(|error| member.error(error))?;
+                    (packets, hash)
+                }
+            };
+            if let Some(rank) = member.guest_rank {
+                let (inward, outward): (Vec<_>, _) =
+                    packets.into_iter().partition(|packet| packet.topic().delivery == Delivery::Reliable);
+                self.waiting.extend(inward.into_iter().map(|packet| Arrival {
+                    rank,
+                    sender: member.slot.name.clone(),
+                    packet,
+                }));
+                outward.into_iter().for_each(|packet| self.publisher.publish(packet));
+                continue;
+            }
+            if member.was_outside && !member.is_absent {
+                given.said.push(Said { service: member.slot.name.clone(), packets: packets.clone() });
+            }
+            tick.output.extend(packets);
+            tick.hashes.push(hash as u32);
+            tick.ends.push(tick.output.len());
+        }
+        given.answered = self.router.take_replies();
+        if !self.is_quiet {
+            given.journal.iter().for_each(|entry| self.publisher.publish(entry.packet.clone()));
+        }
+        self.announce(&tick.output);
+        (self.output, self.tick, tick.given) = (tick.output.clone(), self.tick + 1, given);
+        if self.members.iter().any(|member| member.history.len() > TICKS_PER_SNAPSHOT) {
+            self.take_snapshots()?;
         }
         Ok(tick)
     }
 
-    /// Restarts any core service that has failed while idle.
+    /// Restarts any core service that has failed or been dismissed while idle.
     pub fn revive(&mut self) -> Result<(), ServiceError> {
         self.command(&vec![Order::Ping; self.members.len()]).map(drop)
     }
 
     pub fn keyframe(&mut self) -> Result<Keyframe, ServiceError> {
-        let services = self.snapshots()?;
+        self.take_snapshots()?;
+        let state = |member: &Member| Some((member.slot.name.to_string(), member.base.clone()?));
+        let services: Vec<_> = self.residents().filter_map(state).collect();
+        let is_heard = |packet: &&Packet| self.residents().any(|member| member.line.service.listens_to(packet));
+        let undelivered: Vec<_> = self.output.iter().filter(is_heard).collect();
         let states: Vec<_> = services.iter().map(|(name, snapshot)| (name, snapshot.hash)).collect();
-        let messages: Vec<_> = self.undelivered.iter().map(|packet| packet.digest().ok()).collect();
+        let messages: Vec<_> = undelivered.iter().map(|packet| packet.digest().ok()).collect();
+        let guest = |member: &Member| {
+            let (rank, (name, snapshot)) = (member.guest_rank?, state(member)?);
+            Some((
+                name,
+                snapshot,
+                self.waiting
+                    .iter()
+                    .filter(|arrival| arrival.rank == rank)
+                    .map(|arrival| arrival.packet.encode())
+                    .collect(),
+            ))
+        };
         Ok(Keyframe {
             tick: self.tick,
             state_hash: digest(&(states, messages)).expect("integers hold no NaN"),
-            undelivered: self.undelivered.iter().map(Packet::encode).collect(),
-            retained: self.latest_topics().flat_map(|topic| self.router.retained(topic)).map(|p| p.encode()).collect(),
+            undelivered: undelivered.into_iter().map(Packet::encode).collect(),
+            retained: self.retained().map(Packet::encode).collect(),
+            outside: self
+                .residents()
+                .filter(|member| member.was_outside)
+                .map(|member| member.slot.name.to_string())
+                .collect(),
+            guests: self.members.iter().filter_map(guest).collect(),
             services,
         })
     }
 
-    /// Puts the core back as it was at a keyframe.
+    /// Puts the core back as it was at a keyframe, to fly on from there. If it is refused, nothing has changed.
     pub fn restore(&mut self, keyframe: &Keyframe) -> Result<(), ServiceError> {
+        self.router.set_recorded_replies(&[]);
+        self.load(keyframe, &[])
+    }
+
+    /// The same, to replay from there: without the outside programs, whose recorded replies are given.
+    pub fn rewind(&mut self, keyframe: &Keyframe, replies: &[Answered]) -> Result<(), ServiceError> {
+        self.router.set_recorded_replies(replies);
+        self.load(keyframe, &keyframe.outside)
+    }
+
+    /// In a replay, takes a recorded keyframe's word for the state of the services that are not being stepped.
+    pub fn trust(&mut self, keyframe: &Keyframe) {
+        for member in self.members.iter_mut().filter(|member| member.is_absent) {
+            member.base =
+                keyframe.services.iter().find(|(name, _)| **name == *member.slot.name).map(|(_, state)| state.clone());
+        }
+    }
+
+    fn load(&mut self, keyframe: &Keyframe, absent: &[String]) -> Result<(), ServiceError> {
         let decode = |all: &[Encoded]| -> Result<Vec<_>, _> {
             let decoded = all.iter().map(|encoded| self.catalogue.decode(encoded)).collect::<Result<_, _>>();
             decoded.map_err(|error| ServiceError { service: "sequencer".into(), cause: error.to_string() })
         };
         let (undelivered, retained) = (decode(&keyframe.undelivered)?, decode(&keyframe.retained)?);
-        // New instances take the state, so that a keyframe that one refuses leaves the running core untouched.
-        let mut successors = Vec::new();
+        let (mut successors, mut waiting) = (Vec::new(), Vec::new());
         for member in &self.members {
-            let found = keyframe.services.iter().find(|(name, _)| *name == member.slot.service.name);
-            let (_, snapshot) = found.ok_or_else(|| member.error("the keyframe has no state for it"))?;
-            let line = Line::open(member.slot.service.clone(), member.make.clone(), self.router.clone());
-            line.send(Order::Restore(snapshot.clone()));
-            line.report().map_err(|cause| member.error(cause))?;
-            successors.push((line, snapshot.clone()));
+            let name = &member.slot.name;
+            let state = match (member.guest_rank, keyframe.guests.iter().find(|(guest, ..)| **guest == **name)) {
+                (Some(rank), Some((_, state, sent))) => {
+                    waiting.extend(decode(sent)?.into_iter().map(|packet| Arrival {
+                        rank,
+                        sender: name.clone(),
+                        packet,
+                    }));
+                    Some(state.clone())
+                }
+                (Some(_), None) => None,
+                (None, _) => {
+                    let found = keyframe.services.iter().find(|(service, _)| **service == **name);
+                    Some(found.ok_or_else(|| member.error("the keyframe has no state for it"))?.1.clone())
+                }
+            };
+            let is_absent = absent.iter().any(|service| **service == **name);
+            successors.push(((!is_absent).then(|| member.prepare(state.clone(), &self.router)).transpose()?, state));
         }
-        for (member, (line, snapshot)) in self.members.iter_mut().zip(successors) {
-            member.slot.succeed(line.life.clone());
-            (member.line, member.base, member.history) = (line, Some(snapshot), Vec::new());
+
+        for (member, (line, state)) in self.members.iter_mut().zip(successors) {
+            (member.base, member.history, member.is_absent, member.was_outside) =
+                (state, Vec::new(), line.is_none(), line.is_none());
+            line.into_iter().for_each(|line| member.take_line(line));
         }
-        self.latest_topics().for_each(|topic| self.router.forget(topic));
-        retained.iter().for_each(|packet| self.router.publish(packet));
-        (self.undelivered, self.tick) = (undelivered, keyframe.tick);
+        let said = self.members.iter().flat_map(|member| &member.line.service.says);
+        said.filter(|_| !self.is_quiet).for_each(|topic| self.router.forget(*topic));
+        self.turn_away();
+        self.retained.clear();
+        self.announce(&retained);
+        // A guest must be told how the world stands. The others have had all of this but the undelivered messages.
+        let is_news = |packet: &Packet| !self.residents().any(|member| member.line.service.listens_to(packet));
+        self.output = retained.into_iter().filter(is_news).chain(undelivered).collect();
+        (self.waiting, self.tick) = (waiting, keyframe.tick);
         Ok(())
     }
 
-    fn latest_topics(&self) -> impl Iterator<Item = Topic> {
-        let said = self.members.iter().flat_map(|member| &member.slot.service.says);
-        said.filter(|topic| topic.delivery == Delivery::Latest).copied()
+    fn residents(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.guest_rank.is_none())
     }
 
-    fn snapshots(&mut self) -> Result<Vec<(String, Snapshot)>, ServiceError> {
-        let reports = self.command(&vec![Order::Snapshot; self.members.len()])?;
-        let mut snapshots = Vec::new();
-        for (member, report) in self.members.iter_mut().zip(reports) {
-            if let Report::Snapshot(snapshot) = report {
-                member.history.clear();
-                member.base = Some(snapshot.clone());
-                snapshots.push((member.slot.service.name.clone(), snapshot));
+    fn announce(&mut self, packets: &[Packet]) {
+        for packet in packets {
+            let topic = packet.topic();
+            if topic.delivery == Delivery::Latest {
+                self.retained.insert((topic.name, packet.key()), packet.clone());
+            }
+            if !self.is_quiet {
+                self.publisher.publish(packet.clone());
             }
         }
-        Ok(snapshots)
+    }
+
+    fn take_snapshots(&mut self) -> Result<(), ServiceError> {
+        let reports = self.command(&vec![Order::Snapshot; self.members.len()])?;
+        for (member, report) in self.members.iter_mut().zip(reports) {
+            member.history.clear();
+            if let Report::Snapshot(snapshot) = report {
+                member.base = Some(snapshot);
+            }
+        }
+        Ok(())
     }
 
     /// Gives each member its order, so that they work in parallel, then collects every answer.
     fn command(&mut self, orders: &[Order]) -> Result<Vec<Report>, ServiceError> {
-        self.members.iter().zip(orders).for_each(|(member, order)| member.line.send(order.clone()));
-        let answers: Vec<_> =
-            self.members.iter_mut().zip(orders).map(|(member, order)| member.collect(order, &self.router)).collect();
+        for (member, order) in self.members.iter_mut().zip(orders) {
+            member.is_absent &= member.guest_rank.is_none() || member.slot.is_down();
+            if !member.is_absent {
+                member.line.send(order.clone());
+            }
+        }
+        let collect = |(member, order): (&mut Member, _)| {
+            if member.is_absent { Ok(Report::Done) } else { member.collect(order, &self.router) }
+        };
+        let answers: Vec<_> = self.members.iter_mut().zip(orders).map(collect).collect();
         answers.into_iter().collect()
     }
 }

@@ -1,115 +1,48 @@
-//! The three kinds of service, and how one is described to the kernel.
+//! How a service is described to the kernel: its name, its topics, and how to make it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use crate::{Cadence, Context, Core, Edge, Error, Message, Outbox, Packet, Request, Topic, Worker};
 
-use crate::{Context, Error, Inbox, Message, Packet, Request, Topic, digest};
-
-/// A deterministic service that steps in lockstep with the other core services.
-pub trait Core {
-    /// Runs one tick. What it sends reaches the other core services in the next.
-    fn step(&mut self, tick: u64, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error>;
-    /// All that [`Core::restore`] needs to go on bit for bit.
-    fn snapshot(&self) -> Result<Snapshot, Error>;
-    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error>;
-}
-
-/// A service whose reply depends on the request alone. It may keep caches.
-pub trait Worker {
-    /// An error goes to the caller, and does not restart the worker.
-    fn answer(&mut self, request: &Packet) -> Result<Packet, Error>;
-}
-
-/// A service that runs at its own pace, and never reads a clock but the one that it is given.
-pub trait Edge {
-    fn frame(&mut self, clock: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error>;
-
-    /// What a successor should start from, besides the retained topics.
-    fn checkpoint(&self) -> Option<Snapshot> {
-        None
-    }
-
-    fn resume(&mut self, _checkpoint: &Snapshot) -> Result<(), Error> {
-        Ok(())
-    }
-}
-
-/// An edge service's time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Clock {
-    /// Seconds since the kernel started: real ones when live, and counted from the ticks when stepped.
-    pub now_s: f64,
-    /// Whether the host steps this service. It should then wait for its workers rather than make do.
-    pub stepped: bool,
-    /// False for a frame that nobody will see.
-    pub shown: bool,
-}
-
-/// When a live edge service runs.
+/// Which of the three kinds a service is.
 #[derive(Clone, Copy)]
-pub struct Cadence {
-    /// The longest time between frames.
-    pub period: Duration,
-    /// A topic whose messages start a frame sooner.
-    pub woken_by: Option<Topic>,
+pub enum Role {
+    Worker,
+    Core,
+    Edge(Cadence),
 }
 
-/// A service's state as MessagePack, with a hash of the part of it that defines the flight.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Snapshot {
-    #[serde(with = "serde_bytes")]
-    pub state: Vec<u8>,
-    pub hash: u64,
-}
-
-impl Snapshot {
-    pub fn new(state: &impl Serialize, hashed: &impl Serialize) -> Result<Self, Error> {
-        Ok(Self { state: rmp_serde::to_vec_named(state)?, hash: digest(hashed)? })
-    }
-
-    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        Ok(rmp_serde::from_slice(&self.state)?)
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Worker => "worker",
+            Self::Core => "core",
+            Self::Edge(_) => "edge",
+        }
     }
 }
 
-/// What a service sends in one step or frame. It leaves when the step has ended well.
-#[derive(Default)]
-pub struct Outbox(pub(crate) Vec<Packet>);
-
-impl Outbox {
-    pub fn send<M: Message>(&mut self, message: M) {
-        self.0.push(Packet::new(message));
-    }
-
-    pub fn forward(&mut self, packet: Packet) {
-        self.0.push(packet);
-    }
-
-    pub fn packets(&self) -> &[Packet] {
-        &self.0
-    }
+/// A service that has been made.
+pub enum Instance {
+    Worker(Box<dyn Worker>),
+    Core(Box<dyn Core>),
+    Edge(Box<dyn Edge>),
 }
 
-/// Makes an instance of a service, on the thread that will run it. Called again for each restart.
-pub(crate) type Factory<S> = Arc<dyn Fn(Context) -> Result<Box<S>, Error> + Send + Sync>;
+type Factory = Arc<dyn Fn(Context) -> Result<Instance, Error> + Send + Sync>;
 
-#[derive(Clone)]
-pub(crate) enum Kind {
-    Core(Factory<dyn Core>),
-    Worker(Factory<dyn Worker>),
-    Edge(Factory<dyn Edge>, Cadence),
-}
-
-/// A service's name, kind and topics, and how to make it.
+/// A service's name, kind and topics, and how to make it. It is made on the thread that will run it, and again for
+/// each restart.
 #[derive(Clone)]
 pub struct Service {
-    pub(crate) name: String,
-    pub(crate) kind: Kind,
+    pub(crate) name: Arc<str>,
+    pub(crate) role: Role,
     pub(crate) hears: Vec<Topic>,
     pub(crate) says: Vec<Topic>,
+    /// What it is, if it is not the host's own.
+    pub(crate) outside: Option<String>,
+    pub(crate) fallback: Option<Arc<Service>>,
+    factory: Factory,
 }
 
 impl Service {
@@ -117,14 +50,14 @@ impl Service {
         name: &str,
         make: impl Fn(Context) -> Result<S, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, Kind::Core(Arc::new(move |context| Ok(Box::new(make(context)?)))))
+        Self::new(name, Role::Core, move |context| Ok(Instance::Core(Box::new(make(context)?))))
     }
 
     pub fn worker<S: Worker + 'static>(
         name: &str,
         make: impl Fn(Context) -> Result<S, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, Kind::Worker(Arc::new(move |context| Ok(Box::new(make(context)?)))))
+        Self::new(name, Role::Worker, move |context| Ok(Instance::Worker(Box::new(make(context)?))))
     }
 
     pub fn edge<S: Edge + 'static>(
@@ -132,20 +65,41 @@ impl Service {
         cadence: Cadence,
         make: impl Fn(Context) -> Result<S, Error> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, Kind::Edge(Arc::new(move |context| Ok(Box::new(make(context)?))), cadence))
+        Self::new(name, Role::Edge(cadence), move |context| Ok(Instance::Edge(Box::new(make(context)?))))
     }
 
-    fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, hears: Vec::new(), says: Vec::new() }
+    pub(crate) fn new(
+        name: &str,
+        role: Role,
+        make: impl Fn(Context) -> Result<Instance, Error> + Send + Sync + 'static,
+    ) -> Self {
+        let (hears, says, outside, fallback) = Default::default();
+        Self { name: name.into(), role, hears, says, outside, fallback, factory: Arc::new(make) }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// The topics that it hears, and those that it may send on.
+    pub fn topics(&self) -> (&[Topic], &[Topic]) {
+        (&self.hears, &self.says)
+    }
+
     /// Subscribes to a topic.
     pub fn hears<M: Message>(mut self) -> Self {
         self.hears.push(Topic::of::<M>());
+        self
+    }
+
+    /// Subscribes to more topics.
+    pub fn also_hears(mut self, topics: &[Topic]) -> Self {
+        let new: Vec<_> = topics.iter().filter(|topic| !lists(&self.hears, topic.name)).collect();
+        self.hears.extend(new);
         self
     }
 
@@ -160,19 +114,55 @@ impl Service {
         self.hears::<R>().says::<R::Reply>()
     }
 
-    pub(crate) fn listens_to(&self, packet: &Packet) -> bool {
-        lists(&self.hears, packet)
+    /// Marks it as not the host's own, so that a replay cannot count on having it. All that it gives the core is then
+    /// kept in [`crate::Tick::given`]. A core service that replaces none is a guest, whose state is no part of the hash.
+    pub fn outside(self, description: impl Into<String>) -> Self {
+        Self { outside: Some(description.into()), ..self }
+    }
+
+    /// Lets it take the place of another, which comes back if this one keeps failing.
+    pub fn replacing(self, built_in: Service) -> Result<Self, String> {
+        if self.role.name() != built_in.role.name() {
+            return Err(format!(
+                "its role is {}, and that of {} is {}",
+                self.role.name(),
+                built_in.name,
+                built_in.role.name()
+            ));
+        }
+        let is_missing = |request: &&Topic| matches!(self.role, Role::Worker) && !lists(&self.hears, request.name);
+        match built_in.hears.iter().find(is_missing) {
+            Some(request) => Err(format!("it does not answer `{}`", request.name)),
+            None => Ok(Self { name: built_in.name.clone(), fallback: Some(Arc::new(built_in)), ..self }),
+        }
+    }
+
+    /// The same service, with each instance passed through `wrap`, which must keep its kind.
+    pub fn wrapped(self, wrap: impl Fn(Instance, Context) -> Result<Instance, Error> + Send + Sync + 'static) -> Self {
+        let inner = self.factory.clone();
+        Self { factory: Arc::new(move |context| wrap(inner(context.clone())?, context)), ..self }
+    }
+
+    /// Makes an instance on this thread.
+    pub fn make(&self, context: Context) -> Result<Instance, Error> {
+        (self.factory)(context)
+    }
+
+    /// Whether a message is on a topic that it hears.
+    pub fn listens_to(&self, packet: &Packet) -> bool {
+        lists(&self.hears, packet.topic().name)
     }
 
     pub(crate) fn check_sent(&self, outbox: &Outbox) -> Result<(), Error> {
-        match outbox.0.iter().find(|packet| !lists(&self.says, packet)) {
-            Some(packet) => Err(format!("sent on `{}`, a topic that it did not declare", packet.topic().name).into()),
+        match outbox.0.iter().map(|packet| packet.topic().name).find(|topic| !lists(&self.says, topic)) {
+            Some(topic) => Err(format!("it sent on `{topic}`, a topic that it did not declare").into()),
             None => Ok(()),
         }
     }
 }
 
-fn lists(topics: &[Topic], packet: &Packet) -> bool {
-    let name = packet.topic().name;
+fn lists(topics: &[Topic], name: &str) -> bool {
     topics.iter().any(|topic| topic.name == name)
 }
+
+pub(crate) const WRONG_KIND: &str = "its instance is of another kind than it declared";

@@ -2,27 +2,59 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use crossbeam_channel::{Receiver, Sender, bounded};
 
 use crate::life::Life;
 use crate::router::Router;
-use crate::service::Factory;
-use crate::{Context, Packet, Priority, Worker, lock};
+use crate::service::WRONG_KIND;
+use crate::slot::Meter;
+use crate::{CallError, Context, Instance, Packet, Priority, Service, lock};
 
 /// Hints beyond this many are dropped, since nobody waits for them.
 const MOST_HINTS: usize = 256;
 
+pub(crate) struct Answer {
+    pub(crate) reply: Packet,
+    /// The worker's name, if it is an outside program.
+    pub(crate) outsider: Option<Arc<str>>,
+}
+
+pub(crate) type Outcome = Result<Answer, CallError>;
+
+/// A request. One that is dropped unanswered tells its sender so.
 pub(crate) struct Job {
     pub(crate) request: Packet,
     pub(crate) cancelled: Arc<AtomicBool>,
-    pub(crate) reply: crossbeam_channel::Sender<Result<Packet, String>>,
+    deliver: Option<Box<dyn FnOnce(Outcome) + Send>>,
 }
 
-type Channel<T> = (flume::Sender<T>, flume::Receiver<T>);
+impl Job {
+    pub(crate) fn new(request: Packet, deliver: impl FnOnce(Outcome) + Send + 'static) -> Self {
+        Self { request, cancelled: Arc::default(), deliver: Some(Box::new(deliver)) }
+    }
+
+    pub(crate) fn finish(mut self, outcome: Outcome) {
+        if let Some(deliver) = self.deliver.take() {
+            deliver(outcome);
+        }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if let Some(deliver) = self.deliver.take() {
+            deliver(Err(CallError::Absent(self.request.topic().name)));
+        }
+    }
+}
 
 pub(crate) struct Desk {
     /// One queue for each priority, most urgent first.
-    lanes: [Channel<Job>; 3],
-    bell: Channel<()>,
+    lanes: [(flume::Sender<Job>, flume::Receiver<Job>); 3],
+    /// Wakes the present instance. Each has its own, so that one that was abandoned cannot take the call.
+    bell: Mutex<Sender<()>>,
     /// The job being answered, which a successor takes up again.
     open: Mutex<Option<Job>>,
     closed: AtomicBool,
@@ -31,7 +63,7 @@ pub(crate) struct Desk {
 impl Desk {
     pub(crate) fn new() -> Self {
         let lanes = [flume::unbounded(), flume::unbounded(), flume::bounded(MOST_HINTS)];
-        Self { lanes, bell: flume::bounded(1), open: Mutex::default(), closed: AtomicBool::new(false) }
+        Self { lanes, bell: Mutex::new(bounded(1).0), open: Mutex::default(), closed: AtomicBool::new(false) }
     }
 
     pub(crate) fn add(&self, job: Job, priority: Priority) {
@@ -39,16 +71,27 @@ impl Desk {
         if self.closed.load(SeqCst) { self.close() } else { self.ring() }
     }
 
-    pub(crate) fn ring(&self) {
-        let _ = self.bell.0.try_send(());
+    pub(crate) fn waiting(&self) -> usize {
+        self.lanes.iter().map(|(_, lane)| lane.len()).sum()
     }
 
-    /// Drops every job, now and from now on, so that no caller waits for ever.
+    pub(crate) fn ring(&self) {
+        let _ = lock(&self.bell).try_send(());
+    }
+
+    /// Drops every job until it is opened again, so that no caller waits for ever.
     pub(crate) fn close(&self) {
         self.closed.store(true, SeqCst);
         lock(&self.open).take();
         self.lanes.iter().for_each(|(_, lane)| drop(lane.drain()));
         self.ring();
+    }
+
+    fn reopen(&self) -> Receiver<()> {
+        let (ring, bell) = bounded(1);
+        *lock(&self.bell) = ring;
+        self.closed.store(false, SeqCst);
+        bell
     }
 
     fn next_request(&self, life: &Life) -> Option<Packet> {
@@ -61,28 +104,30 @@ impl Desk {
         }
         open.as_ref().map(|job| job.request.clone())
     }
-
-    fn finish(&self, life: &Life, reply: Result<Packet, String>) {
-        let mut open = lock(&self.open);
-        if let Some(job) = open.take_if(|_| !life.is_retired()) {
-            let _ = job.reply.try_send(reply);
-        }
-    }
 }
 
-pub(crate) fn spawn(name: &str, make: Factory<dyn Worker>, desk: Arc<Desk>, router: Arc<Router>) -> Arc<Life> {
-    Life::spawn(name, move |life| {
-        let mut worker = life.begin(|| make(Context { router, life: life.clone() }))?;
+pub(crate) fn spawn(service: Arc<Service>, desk: Arc<Desk>, meter: Arc<Meter>, router: Arc<Router>) -> Arc<Life> {
+    let bell = desk.reopen();
+    Life::spawn(&service.name.clone(), move |life| {
+        let context = Context { router: router.clone(), life: life.clone(), is_core: false };
+        let Instance::Worker(mut worker) = life.begin(|| service.make(context))? else { return Err(WRONG_KIND.into()) };
+        let outsider = service.outside.as_ref().map(|_| service.name.clone());
         while !life.is_retired() {
-            let reply = life.work(|| {
+            let began = Instant::now();
+            let answered = life.work(|| {
                 let request = desk.next_request(life)?;
                 let _span = tracing::trace_span!("answer", topic = request.topic().name).entered();
-                Some(worker.answer(&request).map_err(|error| error.to_string()))
+                Some(worker.answer(&request).map_err(|error| CallError::Refused(error.to_string())))
             });
-            match reply {
-                Some(reply) => desk.finish(life, reply),
-                None if life.is_retired() => {}
-                None => drop(desk.bell.1.recv()),
+            let Some(reply) = answered else {
+                let _ = life.is_retired() || bell.recv().is_ok();
+                continue;
+            };
+            meter.count(began, 1, 1);
+            let job = lock(&desk.open).take_if(|_| !life.is_retired());
+            if let Some(job) = job {
+                reply.iter().for_each(|reply| router.overhear(&[job.request.clone(), reply.clone()]));
+                job.finish(reply.map(|reply| Answer { reply, outsider: outsider.clone() }));
             }
         }
         Ok(())

@@ -115,7 +115,7 @@ fn arrivals_are_ordered_by_sender_and_nan_is_refused() {
     let (kernel, mut sequencer) = start();
     kernel.step_edges(FRAME);
     [1.0, f64::NAN, 2.0].into_iter().for_each(|amount| kernel.publisher().send(Add(amount)));
-    let journal = sequencer.step().unwrap().journal;
+    let journal = sequencer.step().unwrap().given.journal;
     let entries: Vec<_> = journal.iter().map(|entry| (&*entry.sender, entry.packet.get::<Add>().unwrap().0)).collect();
     assert_eq!(entries, [("host", 1.0), ("host", 2.0), ("watcher", 3.0)]);
 }
@@ -138,7 +138,7 @@ fn no_fault_changes_the_result() {
         let mut seen = kernel.mailbox(&[Topic::of::<Seen>()]);
         for tick in 0..700 {
             if let Some((service, fault)) = fault.filter(|_| tick == 680) {
-                assert!(kernel.inject(service, fault));
+                kernel.inject(service, fault).unwrap();
             }
             kernel.step_edges(FRAME);
             sequencer.step().unwrap();
@@ -148,7 +148,7 @@ fn no_fault_changes_the_result() {
     };
     let (keyframe, seen, _) = run(None);
     for service in ["adder", "echoer", "squarer", "watcher"] {
-        for fault in [Fault::Panic, Fault::Hang] {
+        for fault in [Fault::Panic, Fault::Hang, Fault::Delay(Duration::from_millis(1500))] {
             assert_eq!(run(Some((service, fault))), (keyframe.clone(), seen.clone(), 1), "{service} {fault:?}");
         }
     }
@@ -175,4 +175,33 @@ fn a_fault_that_keeps_returning_ends_in_an_error_and_not_a_hang() {
     assert_eq!(sequencer.step().unwrap_err().service, "adder");
     let squarer = &kernel.statuses()[0];
     assert_eq!((&squarer.health, squarer.cause.as_deref()), (&Health::Down, Some("panic: unlucky")));
+}
+
+#[test]
+fn slow_work_is_not_a_hang() {
+    struct Slow(Context);
+    impl Worker for Slow {
+        fn answer(&mut self, _: &Packet) -> Result<Packet, Error> {
+            self.0.slowly(|| std::thread::sleep(Duration::from_millis(900)));
+            Ok(Packet::new(Squared(1.0)))
+        }
+    }
+    let (kernel, mut sequencer) = start();
+    kernel.replace(Service::worker("squarer", |context| Ok(Slow(context))).answers::<Square>()).unwrap();
+    sequencer.submit(Add(5.0));
+    assert_eq!(sent(&sequencer.step().unwrap()), Some(&Total(1.0)));
+    assert!(kernel.statuses().iter().all(|status| status.cause.is_none()));
+}
+
+#[test]
+fn a_replacement_that_keeps_failing_gives_way_to_what_it_replaced() {
+    let (kernel, mut sequencer) = start();
+    sequencer.submit(Add(3.0));
+    sequencer.step().unwrap();
+    let built_in = Service::core("adder", |context| Ok(Adder(context, 0.0))).hears::<Add>().says::<Total>();
+    let broken = Service::core("broken", |_| Err::<Echoer, _>("no".into())).outside("a test");
+    kernel.replace(broken.replacing(built_in).unwrap()).unwrap();
+    assert_eq!(sent(&sequencer.step().unwrap()), Some(&Total(9.0)));
+    let adder = &kernel.statuses()[1];
+    assert_eq!((adder.health, adder.fallbacks, &adder.outside), (Health::Running, 1, &None));
 }

@@ -54,12 +54,42 @@ impl<'de, T: Pod> Deserialize<'de> for Bulk<T> {
     }
 }
 
-impl<T> JsonSchema for Bulk<T> {
+/// What a bulk array can hold: so many numbers of one type, named as NumPy does.
+pub trait Item: Pod {
+    const DTYPE: &'static str;
+    const WIDTH: usize = 1;
+}
+
+macro_rules! items {
+    ($($type:ty: $dtype:literal * $width:literal),*) => {$(
+        impl Item for $type {
+            const DTYPE: &'static str = $dtype;
+            const WIDTH: usize = $width;
+        }
+    )*};
+}
+
+items!(u8: "u1" * 1, u32: "u4" * 1, i64: "i8" * 1, f32: "f4" * 1, f64: "f8" * 1);
+items!(crate::Sprite: "f4" * 16, crate::UiVertex: "u1" * 20);
+
+impl<T: Item, const N: usize> Item for [T; N]
+where
+    [T; N]: Pod,
+{
+    const DTYPE: &'static str = T::DTYPE;
+    const WIDTH: usize = N * T::WIDTH;
+}
+
+impl<T: Item> JsonSchema for Bulk<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
     fn schema_name() -> Cow<'static, str> {
-        format!("Bulk<{}>", std::any::type_name::<T>()).into()
+        format!("Bulk_{}x{}", T::DTYPE, T::WIDTH).into()
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "string", "format": "binary" })
+        json_schema!({ "type": "string", "format": "binary", "dtype": T::DTYPE, "width": T::WIDTH })
     }
 }

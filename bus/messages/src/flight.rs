@@ -54,6 +54,9 @@ data! {
         StopAt { time: Option<Time> },
     }
 
+    /// Asks physics for the `forces` of this tick. It changes nothing.
+    pub struct Probe {}
+
     /// A command from the autopilot. It counts only while the autopilot has the controls, so none that is still on
     /// its way can move them after the player has taken them back.
     pub struct Piloting {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::Bulk;
+
 data! {
     /// The player's settings, over the defaults.
     pub struct Settings {
@@ -53,15 +55,14 @@ data! {
         Middle,
     }
 
-    /// Something that a scene asks the host to do.
-    #[derive(Copy, Eq)]
-    #[serde(tag = "kind", rename_all = "snake_case")]
-    pub enum Errand {
-        /// Starts the scenario again, as a new recording.
-        Restart,
-        QuickSave,
-        QuickLoad,
-        Screenshot,
-        Quit,
+    /// All that the scene remembers, such as its camera and its open panels. Sent when it changes.
+    pub struct SceneState {
+        /// MessagePack, in a form that only the scenes service knows.
+        pub state: Bulk<u8>,
+    }
+
+    /// Has the scene take on a state that was recorded.
+    pub struct Recall {
+        pub state: Bulk<u8>,
     }
 }

@@ -12,11 +12,14 @@ macro_rules! data {
 mod bulk;
 mod content;
 mod craft;
+mod errand;
 mod flight;
 mod ground;
 mod input;
 mod path;
 mod picture;
+mod playback;
+mod services;
 mod sound;
 mod space;
 mod system;
@@ -25,6 +28,7 @@ mod world;
 use apsis_kernel::{Catalogue, Delivery, Message, Request, Topic};
 
 pub use self::{bulk::*, content::*, craft::*, flight::*, ground::*, input::*};
+pub use self::{errand::*, playback::*, services::*};
 pub use self::{path::*, picture::*, sound::*, space::*, system::*, world::*};
 
 /// The name of a body, a part or a vessel. Cheap to copy.
@@ -46,6 +50,11 @@ macro_rules! topics {
             })?
         )*
 
+        /// Every topic with the JSON Schema of its message, and for a request the topic of its reply.
+        pub fn schemas(generator: &mut schemars::SchemaGenerator) -> Vec<(Topic, schemars::Schema, Option<&'static str>)> {
+            vec![$((Topic::of::<$type>(), generator.subschema_for::<$type>(), None $(.or(Some($reply::TOPIC)))?)),*]
+        }
+
         /// Every topic of the game.
         pub fn catalogue() -> Catalogue {
             [$(Topic::of::<$type>()),*].into_iter().collect()
@@ -57,6 +66,7 @@ topics! {
     // Into the core.
     "setup": Setup, Reliable;
     "command": Command, Reliable;
+    "probe": Probe, Reliable;
     // Out of the core.
     "piloting": Piloting, Lossy;
     "system": StarSystem, Latest;
@@ -65,6 +75,7 @@ topics! {
     "structure": Structure, Latest by |structure| structure.vessel.0.into();
     "stages": Stages, Latest;
     "mission": Mission, Latest;
+    "forces": Forces, Lossy;
     "event": Event, Lossy;
     "notice": Notice, Lossy;
     // To workers and back.
@@ -83,6 +94,13 @@ topics! {
     "viewport": Viewport, Latest;
     "input": Input, Lossy;
     "errand": Errand, Lossy;
+    "alert": Alert, Latest;
+    "services": Services, Latest;
+    "playback": Playback, Latest;
+    "overview": Overview, Latest;
+    "traffic": Traffic, Latest;
+    "scene_state": SceneState, Latest;
+    "recall": Recall, Lossy;
     "frame": Frame, Latest;
     "ui_texture": UiTexture, Latest by |texture| texture.id;
     "particles": Particles, Latest;
@@ -90,5 +108,6 @@ topics! {
     "drawn": Drawn, Latest;
     "capture": Capture, Lossy;
     "picture": Picture, Lossy;
+    "pixels": Pixels, Latest;
     "samples": Samples, Lossy;
 }

@@ -48,3 +48,16 @@ data! {
         Impact,
     }
 }
+
+impl Coast {
+    /// The coast that a vessel is on, or would start now if thrust and air let go of it.
+    pub fn of(vessel: &crate::Vessel, time: Time) -> Self {
+        let now = || Self {
+            body: vessel.body.clone(),
+            time,
+            position_m: vessel.position_m,
+            velocity_m_s: vessel.velocity_m_s,
+        };
+        vessel.coast.clone().unwrap_or_else(now)
+    }
+}

@@ -46,7 +46,7 @@ data! {
         pub colour: Colour,
     }
 
-    /// Triangles of the interface.
+    /// Triangles of the interface. A vertex is x, y, u and v as f32, and then four bytes of premultiplied sRGB.
     pub struct UiMesh {
         pub texture: u64,
         /// Left, top, right and bottom, in pixels.
@@ -68,7 +68,8 @@ data! {
         pub batches: Vec<SpriteBatch>,
     }
 
-    /// Sprites that move with one thing. The frame that they are drawn in places it.
+    /// Sprites that move with one thing. The frame that they are drawn in places it. A sprite is its position, radius,
+    /// stretch (3), seed, albedo with opacity (4), and glow with raggedness (4).
     pub struct SpriteBatch {
         pub anchor: Anchor,
         pub sprites: Bulk<Sprite>,
@@ -97,6 +98,11 @@ data! {
 
     /// Asks the renderer for the pixels of its next frame.
     pub struct Capture {}
+
+    /// In a live game, each frame of a renderer that has no window. The host shows it.
+    pub struct Pixels {
+        pub picture: Picture,
+    }
 
     /// A frame's pixels.
     pub struct Picture {

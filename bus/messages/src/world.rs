@@ -137,6 +137,25 @@ data! {
         pub burn_s: f64,
     }
 
+    /// What acted on a vessel in the step that was probed.
+    #[derive(Default)]
+    pub struct Forces {
+        pub vessel: VesselId,
+        pub gravity_n: Vector<Inertial>,
+        pub thrust_n: Vector<Inertial>,
+        pub air_n: Vector<Inertial>,
+        /// About the centre of mass, from wheels and gimbals.
+        pub steering_n_m: Vector<VesselFixed>,
+        pub air_n_m: Vector<VesselFixed>,
+        pub contacts: Vec<Contact>,
+    }
+
+    /// The ground's push on a part, along the ground's normal. None is listed for a vessel that has come to rest.
+    pub struct Contact {
+        pub part: Name,
+        pub force_n: Vector<Inertial>,
+    }
+
     /// Something that happened to a vessel.
     pub struct Event {
         pub time: Time,

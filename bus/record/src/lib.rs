@@ -1,26 +1,32 @@
 //! Recordings of a kernel's traffic, as MCAP files. It knows no game.
 //!
-//! Three channels make a recording replayable: [`JOURNAL`], [`HASHES`] and [`KEYFRAME`]. A host adds what it likes
-//! beside them. The [`Recorder`] encodes and writes on a thread of its own, the [`Reader`] reads as far as a file
-//! is whole, and [`verify`] runs a recording again and names the first tick that differs.
+//! The channels named here make a recording replayable, and a host adds what it likes beside them. The [`Recorder`]
+//! encodes and writes on a thread of its own, the [`Reader`] reads as far as a file is whole, and a [`Reel`] holds a
+//! recording in memory, to seek in it and run it again.
 
 mod reader;
 mod recorder;
-mod verify;
+mod reel;
 
 use apsis_kernel::Encoded;
 use serde::{Deserialize, Serialize};
 
 pub use reader::{Ending, Item, ReadError, Reader, is_recording};
 pub use recorder::Recorder;
-pub use verify::{Divergence, Replay, VerifyError, verify};
+pub use reel::{Divergence, Reel, ReplayError};
 
 /// One [`JournalEntry`] for each message that entered the core from outside.
 pub const JOURNAL: &str = "journal";
-/// [`Hashes`] for a run of ticks. They follow the journal entries of those ticks.
+/// [`Hashes`] for a run of ticks. They follow all that was given in those ticks.
 pub const HASHES: &str = "hashes";
-/// A [`apsis_kernel::Keyframe`], after the hashes of all the ticks before it.
+/// A [`apsis_kernel::Keyframe`], after the hashes of all the ticks before it. A recording starts with one.
 pub const KEYFRAME: &str = "keyframe";
+/// The output of an outside program that stood in for a core service, tick by tick.
+pub const SAID: &str = "said";
+/// The replies of an outside program that stood in for a worker, to the core's calls.
+pub const ANSWERED: &str = "answered";
+/// The [`Breakdown`] that ended a recording.
+pub const BREAKDOWN: &str = "breakdown";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JournalEntry {
@@ -29,9 +35,32 @@ pub struct JournalEntry {
     pub message: Encoded,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hashes {
     pub first_tick: u64,
     /// For each tick, the hash of each core service's output.
     pub ticks: Vec<Vec<u32>>,
+    /// For each tick, its time stamp less the one before. The first is less 0.
+    pub steps_ns: Vec<u64>,
+}
+
+/// A service kept failing. The journal of the tick that was not finished is in the recording.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Breakdown {
+    pub tick: u64,
+    pub cause: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SaidEntry {
+    tick: u64,
+    service: String,
+    messages: Vec<Encoded>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct AnsweredEntry {
+    service: String,
+    request: u64,
+    reply: Encoded,
 }

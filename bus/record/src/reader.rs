@@ -38,8 +38,8 @@ pub enum Ending {
 pub struct Item {
     pub topic: Arc<str>,
     pub time_ns: u64,
-    /// Whether `data` is JSON rather than MessagePack.
-    pub is_json: bool,
+    /// The JSON Schema of a message that is JSON. Others are MessagePack.
+    pub schema: Option<Arc<str>>,
     pub data: Vec<u8>,
 }
 
@@ -63,7 +63,8 @@ pub fn is_recording(path: &Path) -> bool {
 pub struct Reader {
     file: BufReader<File>,
     parser: LinearReader,
-    channels: BTreeMap<u16, (Arc<str>, bool)>,
+    schemas: BTreeMap<u16, Arc<str>>,
+    channels: BTreeMap<u16, (Arc<str>, u16)>,
     ending: Option<Ending>,
 }
 
@@ -75,7 +76,13 @@ impl Reader {
         }
         let options =
             LinearReaderOptions::default().with_prevalidate_chunk_crcs(true).with_record_length_limit(LONGEST_RECORD);
-        Ok(Self { file, parser: LinearReader::new_with_options(options), channels: BTreeMap::new(), ending: None })
+        Ok(Self {
+            file,
+            parser: LinearReader::new_with_options(options),
+            schemas: BTreeMap::new(),
+            channels: BTreeMap::new(),
+            ending: None,
+        })
     }
 
     /// `None` until the last message has been read.
@@ -91,13 +98,21 @@ impl Reader {
                     self.parser.notify_read(got);
                 }
                 LinearReadEvent::Record { opcode, data } => match mcap::parse_record(opcode, data)? {
+                    Record::Schema { header, data } => {
+                        drop(self.schemas.insert(header.id, String::from_utf8_lossy(&data).into()))
+                    }
                     Record::Channel(channel) => {
-                        self.channels.insert(channel.id, (channel.topic.into(), channel.message_encoding == "json"));
+                        self.channels.insert(channel.id, (channel.topic.into(), channel.schema_id));
                     }
                     Record::Message { header, data } => {
                         let unknown = McapError::UnknownChannel(header.sequence, header.channel_id);
-                        let (topic, is_json) = self.channels.get(&header.channel_id).cloned().ok_or(unknown)?;
-                        return Ok(Some(Item { topic, time_ns: header.log_time, is_json, data: data.into_owned() }));
+                        let (topic, schema) = self.channels.get(&header.channel_id).cloned().ok_or(unknown)?;
+                        return Ok(Some(Item {
+                            topic,
+                            time_ns: header.log_time,
+                            schema: self.schemas.get(&schema).cloned(),
+                            data: data.into_owned(),
+                        }));
                     }
                     _ => {}
                 },

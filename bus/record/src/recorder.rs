@@ -1,5 +1,6 @@
 //! Writes a recording without slowing the ticks: they are handed over in batches, and encoded on another thread.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -7,24 +8,26 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use apsis_kernel::{Packet, Tick};
+use apsis_kernel::{Answered, Entry, Given, Packet, Said, Tick};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 use mcap::records::MessageHeader;
 use mcap::{Compression, McapResult, WriteOptions, Writer};
 use serde::Serialize;
 
-use crate::{HASHES, Hashes, JOURNAL, JournalEntry};
+use crate::{
+    ANSWERED, AnsweredEntry, BREAKDOWN, Breakdown, HASHES, Hashes, Item, JOURNAL, JournalEntry, SAID, SaidEntry,
+};
 
 /// A batch leaves when it is this long or this old. Together with `FLUSH_EVERY`, the age bounds what a crash loses.
 const TICKS_PER_BATCH: usize = 512;
-const BATCH_AGE: Duration = Duration::from_millis(500);
+const BATCH_AGE: Duration = Duration::from_millis(250);
 const FLUSH_EVERY: Duration = Duration::from_secs(1);
 
 struct Note {
-    topic: &'static str,
+    topic: Cow<'static, str>,
     time_ns: u64,
     /// A JSON Schema, for a message that is JSON. Others are MessagePack.
-    schema: Option<&'static str>,
+    schema: Option<Cow<'static, str>>,
     encode: Box<dyn FnOnce() -> Vec<u8> + Send>,
 }
 
@@ -33,6 +36,7 @@ pub struct Recorder {
     notes: Vec<Note>,
     hashes: Hashes,
     time_ns: u64,
+    last_tick_ns: u64,
     opened: Instant,
     batches: Sender<Vec<Note>>,
     thread: JoinHandle<()>,
@@ -50,8 +54,17 @@ impl Recorder {
                 let _ = failed.set(cause);
             }
         })?;
-        let hashes = Hashes { first_tick: 0, ticks: Vec::new() };
-        Ok(Self { notes: Vec::new(), hashes, time_ns: 0, opened: Instant::now(), batches, thread, failure })
+        let hashes = Hashes::default();
+        Ok(Self {
+            notes: Vec::new(),
+            hashes,
+            time_ns: 0,
+            last_tick_ns: 0,
+            opened: Instant::now(),
+            batches,
+            thread,
+            failure,
+        })
     }
 
     /// Sets the time stamp of the notes that follow.
@@ -59,19 +72,49 @@ impl Recorder {
         self.time_ns = time_ns;
     }
 
-    /// Notes a tick's journal and hashes.
+    /// Notes what a tick was given, and its hashes.
     pub fn tick(&mut self, tick: &Tick) {
-        for entry in &tick.journal {
-            let message = entry.packet.encode();
-            self.note(JOURNAL, JournalEntry { tick: tick.number, sender: entry.sender.to_string(), message });
+        self.ticked(tick.number, &tick.given, &tick.hashes);
+    }
+
+    pub(crate) fn ticked(&mut self, tick: u64, given: &Given, hashes: &[u32]) {
+        self.journal(tick, &given.journal);
+        for Said { service, packets } in given.said.clone() {
+            self.later(SAID, move || SaidEntry {
+                tick,
+                service: service.to_string(),
+                messages: packets.iter().map(Packet::encode).collect(),
+            });
+        }
+        for Answered { service, request, reply } in given.answered.iter().cloned() {
+            self.later(ANSWERED, move || AnsweredEntry {
+                service: service.to_string(),
+                request,
+                reply: reply.encode(),
+            });
         }
         if self.hashes.ticks.is_empty() {
-            self.hashes.first_tick = tick.number;
+            (self.hashes.first_tick, self.last_tick_ns) = (tick, 0);
         }
-        self.hashes.ticks.push(tick.hashes.clone());
+        self.hashes.ticks.push(hashes.to_vec());
+        self.hashes.steps_ns.push(self.time_ns.saturating_sub(std::mem::replace(&mut self.last_tick_ns, self.time_ns)));
         if self.hashes.ticks.len() >= TICKS_PER_BATCH || self.opened.elapsed() >= BATCH_AGE {
             self.hand_over();
         }
+    }
+
+    fn journal(&mut self, tick: u64, entries: &[Entry]) {
+        for entry in entries {
+            let Entry { sender, packet } = entry.clone();
+            self.later(JOURNAL, move || JournalEntry { tick, sender: sender.to_string(), message: packet.encode() });
+        }
+    }
+
+    /// Notes why the flight could not go on, with the journal of the tick that failed.
+    pub fn break_down(&mut self, breakdown: Breakdown, journal: &[Entry]) {
+        self.close_hashes();
+        self.journal(breakdown.tick, journal);
+        self.note(BREAKDOWN, breakdown);
     }
 
     pub fn keyframe(&mut self, keyframe: apsis_kernel::Keyframe) {
@@ -81,7 +124,17 @@ impl Recorder {
 
     /// Notes any value on a channel, as MessagePack.
     pub fn note(&mut self, topic: &'static str, value: impl Serialize + Send + 'static) {
-        self.push(topic, None, move || rmp_serde::to_vec_named(&value).expect("plain data encodes"));
+        self.later(topic, move || value);
+    }
+
+    fn later<T: Serialize>(&mut self, topic: &'static str, make: impl FnOnce() -> T + Send + 'static) {
+        self.push(topic, None, move || rmp_serde::to_vec_named(&make()).expect("plain data encodes"));
+    }
+
+    /// Notes a message of another recording.
+    pub fn copy(&mut self, Item { topic, schema, data, .. }: Item) {
+        let (topic, schema) = (topic.to_string().into(), schema.map(|schema| schema.to_string().into()));
+        self.notes.push(Note { topic, time_ns: self.time_ns, schema, encode: Box::new(move || data) });
     }
 
     /// Notes a message from the bus, on the channel of its topic.
@@ -127,13 +180,18 @@ impl Recorder {
         schema: Option<&'static str>,
         encode: impl FnOnce() -> Vec<u8> + Send + 'static,
     ) {
-        self.notes.push(Note { topic, time_ns: self.time_ns, schema, encode: Box::new(encode) });
+        self.notes.push(Note {
+            topic: topic.into(),
+            time_ns: self.time_ns,
+            schema: schema.map(Cow::from),
+            encode: Box::new(encode),
+        });
     }
 
     fn close_hashes(&mut self) {
         if !self.hashes.ticks.is_empty() {
-            let ticks = std::mem::take(&mut self.hashes.ticks);
-            self.note(HASHES, Hashes { first_tick: self.hashes.first_tick, ticks });
+            let hashes = std::mem::take(&mut self.hashes);
+            self.note(HASHES, hashes);
         }
     }
 }
@@ -141,7 +199,12 @@ impl Recorder {
 fn write(file: File, batches: &Receiver<Vec<Note>>) -> McapResult<()> {
     let disk = file.try_clone()?;
     // Without seeking each chunk is written whole, so a file that is cut off ends between chunks or in its last.
-    let options = WriteOptions::new().compression(Some(Compression::Zstd)).compression_threads(0).disable_seeking(true);
+    // Chunks are small, so that damage to one loses little.
+    let options = WriteOptions::new()
+        .chunk_size(Some(256 << 10))
+        .compression(Some(Compression::Zstd))
+        .compression_threads(0)
+        .disable_seeking(true);
     let mut writer = options.library("apsis").create(BufWriter::new(file))?;
     let result = write_batches(&mut writer, &disk, batches);
     // Not dropped: that would try to finish the file again.
@@ -184,15 +247,15 @@ fn sync(disk: &File) -> io::Result<()> {
 /// `channels` holds each topic's id and its count of messages.
 fn write_note(
     writer: &mut Writer<BufWriter<File>>,
-    channels: &mut BTreeMap<&str, (u16, u32)>,
+    channels: &mut BTreeMap<Cow<'static, str>, (u16, u32)>,
     note: Note,
 ) -> McapResult<()> {
-    if !channels.contains_key(note.topic) {
-        let (schema, encoding) = match note.schema {
-            Some(schema) => (writer.add_schema(note.topic, "jsonschema", schema.as_bytes())?, "json"),
+    if !channels.contains_key(&note.topic) {
+        let (schema, encoding) = match &note.schema {
+            Some(schema) => (writer.add_schema(&note.topic, "jsonschema", schema.as_bytes())?, "json"),
             None => (0, "msgpack"),
         };
-        channels.insert(note.topic, (writer.add_channel(schema, note.topic, encoding, &BTreeMap::new())?, 0));
+        channels.insert(note.topic.clone(), (writer.add_channel(schema, &note.topic, encoding, &BTreeMap::new())?, 0));
     }
     let (channel_id, count) = channels.entry(note.topic).or_default();
     let header =

@@ -1,185 +1,221 @@
-//! Paces the ticks by the wall clock, and runs the errands that the scenes ask for.
+//! Paces a flight by the wall clock, and runs the errands that start, save and resume it.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use apsis_kernel::{Health, Mailbox, Pacing, Publisher, Topic};
-use apsis_messages::{Capture, Drawn, Errand, Graphics, Notice, Picture, Samples};
-use apsis_renderer::Window;
+use apsis_kernel::{Health, Mailbox, Pacing, Topic};
+use apsis_messages::{Alert, Choice, Errand, Pace, Samples};
 
-use super::speaker::Speaker;
+use super::console::{Console, NAP};
+use super::window::{self, Stage};
+use crate::crew::WHOLE_EDGE;
 use crate::failure::Failure;
-use crate::folders;
-use crate::media::{Wav, write_png};
+use crate::media::{Wav, write_shot};
 use crate::report::Report;
 use crate::run::{Plan, STOP};
-use crate::session::{Session, Start, read_save};
+use crate::session::{Session, Start};
+use crate::{archive, folders, replay};
 
-/// A machine that falls further behind than this lets game time slip, and does not rush to catch up.
-const LONGEST_DEBT: Duration = Duration::from_millis(250);
-/// How long a paused game sleeps between looks at its errands.
-const PAUSED_NAP: Duration = Duration::from_millis(50);
 /// In a pause, a command is followed by this many ticks, so that the core can answer it.
 const TICKS_TO_ANSWER: u32 = 3;
-const SHOT_LIMIT: Duration = Duration::from_secs(60);
 
-struct Conductor<'a> {
-    plan: &'a Plan,
-    session: Session,
-    mailbox: Mailbox,
-    wav: Option<Wav>,
-    /// The flight waits until the player can see it.
-    is_shown: bool,
-    /// The restarts of each service that the player has been told of.
-    told: BTreeMap<String, u32>,
+/// Why no ticks run, other than a pause.
+enum Halt {
+    /// The player is being asked whether to resume the flight in this recording.
+    Offer(PathBuf),
+    Broken(Failure),
 }
 
-/// `started` is given the bus as soon as there is one.
-pub(super) fn conduct(
-    plan: &Plan,
-    window: Arc<dyn Window>,
-    started: impl FnOnce(Publisher),
-) -> Result<Report, Failure> {
-    let renderer = apsis_renderer::service(Some(window), plan.settings.graphics);
-    let mut session = plan.open(
-        vec![apsis_scenes::service(), apsis_particles::service(), renderer, apsis_audio::service()],
-        Pacing::Live,
-    )?;
-    let wav = plan.options.wav.as_deref().map(Wav::create).transpose()?;
-    let mut topics = vec![Topic::of::<Errand>(), Topic::of::<Picture>(), Topic::of::<Drawn>(), Topic::of::<Graphics>()];
-    topics.extend(wav.is_some().then(Topic::of::<Samples>));
-    let mailbox = session.kernel.mailbox(&topics);
-    started(session.kernel.publisher());
-    plan.begin(&mut session, &plan.start)?;
-    // The first tick sets the world up, and in the second the mission has its first word.
-    while session.sequencer.next_tick() < 2 && !plan.is_over(&session.standing) {
-        session.tick()?;
-    }
+pub(super) struct Conductor<'a> {
+    plan: &'a Plan,
+    stage: &'a Stage,
+    session: Session,
+    console: Console,
+    wav: Option<(Wav, Mailbox)>,
+    halt: Option<Halt>,
+    owed_ticks: u32,
+}
 
-    let mut conductor = Conductor { plan, session, mailbox, wav, is_shown: false, told: BTreeMap::new() };
-    while !conductor.is_shown && !STOP.load(SeqCst) {
-        conductor.attend()?;
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    let speaker = Speaker::start(&conductor.session.kernel);
-    conductor.keep_time()?;
-    drop(speaker);
-    conductor.finish()
+pub(crate) fn fly(plan: Plan) -> Result<Report, Failure> {
+    window::open(plan.options.size, move |stage| {
+        let crew = plan.crew(&WHOLE_EDGE, Some(stage.windows()));
+        let session = plan.open(&crew, Pacing::Live)?;
+        let console = Console::new(&session.kernel, crew);
+        stage.connect(session.kernel.publisher());
+        Conductor::new(&plan, stage, session, console)?.fly(&plan.start)
+    })
 }
 
 fn quick_save() -> PathBuf {
     folders::data("saves").join("quick.save")
 }
 
-impl Conductor<'_> {
-    fn keep_time(&mut self) -> Result<(), Failure> {
-        let (mut due, mut owed) = (Instant::now(), 0);
-        while !self.plan.is_over(&self.session.standing) {
-            self.attend()?;
-            if self.session.standing.pace.is_some_and(|pace| pace.paused) && owed == 0 {
-                self.session.rest();
-                owed = if self.session.sequencer.await_arrival(PAUSED_NAP) { TICKS_TO_ANSWER } else { 0 };
-                due = Instant::now();
-                continue;
+impl<'a> Conductor<'a> {
+    pub(super) fn new(plan: &'a Plan, stage: &'a Stage, session: Session, console: Console) -> Result<Self, Failure> {
+        let wav = plan
+            .options
+            .wav
+            .as_deref()
+            .map(Wav::create)
+            .transpose()?
+            .map(|wav| (wav, session.kernel.mailbox(&[Topic::of::<Samples>()])));
+        Ok(Self { plan, stage, session, console, wav, halt: None, owed_ticks: 0 })
+    }
+
+    pub(super) fn fly(mut self, start: &Start) -> Result<Report, Failure> {
+        let interrupted = archive::interrupted().filter(|_| self.plan.options.is_plain_game);
+        self.plan.begin(&mut self.session, start)?;
+        // The first tick sets the world up, and in the second the mission has its first word.
+        while self.session.sequencer.next_tick() < 2 && !self.plan.is_over(&self.session.standing) {
+            self.session.tick().map_err(|failure| self.session.break_down(failure))?;
+        }
+        match interrupted {
+            Some(path) => {
+                let text = "The game did not close properly last time. Your flight was recorded up to that moment.";
+                self.halt(
+                    Halt::Offer(path),
+                    "Resume your flight?",
+                    text,
+                    &[("Resume", Errand::Resume), ("Start a new one", Errand::Dismiss)],
+                );
             }
+            None => self.go_on(),
+        }
+        while !(STOP.load(SeqCst) || self.console.is_shown && self.plan.is_over(&self.session.standing)) {
+            match self.turn() {
+                Err(Failure::Input(text)) => self.session.warn(text),
+                Err(failure) => self.break_down(failure),
+                Ok(()) => {}
+            }
+        }
+        self.finish()
+    }
+
+    /// Runs the errands, and then a tick if one is due.
+    fn turn(&mut self) -> Result<(), Failure> {
+        for errand in self.console.attend(&self.session.kernel) {
+            self.run_errand(errand)?;
+        }
+        if let Some((wav, mailbox)) = &mut self.wav {
+            mailbox.drain().all().try_for_each(|samples| wav.add(samples)).inspect_err(|_| self.wav = None)?;
+        }
+        if !matches!(self.halt, Some(Halt::Broken(_))) {
+            self.session.check_services()?;
+        }
+        if self.halt.is_some() || !self.console.is_shown || self.plan.is_over(&self.session.standing) {
+            self.halt.iter().for_each(|_| drop(self.session.sequencer.turn_away()));
+            self.console.nap(NAP);
+        } else if self.session.standing.pace.is_some_and(|pace| pace.paused) && self.owed_ticks == 0 {
+            self.session.rest();
+            self.session.sequencer.revive()?;
+            self.owed_ticks = if self.session.sequencer.await_arrival(NAP) { TICKS_TO_ANSWER } else { 0 };
+            self.console.nap(Duration::ZERO);
+        } else {
             self.session.tick()?;
-            owed = owed.saturating_sub(1);
-            let real_s = self.session.standing.pace.map_or(0.0, |pace| pace.span_s / pace.warp);
-            let now = Instant::now();
-            due = (due + Duration::try_from_secs_f64(real_s.min(1.0)).unwrap_or_default())
-                .max(now.checked_sub(LONGEST_DEBT).unwrap_or(now));
-            std::thread::sleep(due.saturating_duration_since(now));
+            self.owed_ticks = self.owed_ticks.saturating_sub(1);
+            self.console.keep_time(self.session.standing.real_s());
         }
         Ok(())
     }
 
-    /// Deals with all that has come for the host.
-    fn attend(&mut self) -> Result<(), Failure> {
-        let inbox = self.mailbox.drain();
-        self.is_shown |= inbox.last::<Drawn>().is_some();
-        if let Some(graphics) = inbox.last::<Graphics>() {
-            tracing::info!(
-                "Drawing with {}, on the {} preset",
-                graphics.adapter,
-                if graphics.low { "low" } else { "high" }
-            );
-        }
-        self.wav.as_mut().map_or(Ok(()), |wav| inbox.all().try_for_each(|samples| wav.add(samples)))?;
-        for picture in inbox.shared::<Picture>() {
-            let bus = self.session.kernel.publisher();
-            // Compressing takes many ticks.
-            std::thread::spawn(move || bus.send(Notice { text: keep_screenshot(&picture) }));
-        }
-        for errand in inbox.all::<Errand>() {
-            match self.run_errand(*errand) {
-                Err(Failure::Input(text)) => self.session.warn(text),
-                other => other?,
-            }
-        }
-        for status in self.session.kernel.statuses() {
-            if status.health == Health::Running
-                && self.told.insert(status.service.clone(), status.restarts).unwrap_or(0) < status.restarts
-            {
-                self.tell(format!("The {} service was restarted. Your flight is unharmed", status.service));
-            }
-        }
-        self.session.check_services()
+    fn halt(&mut self, halt: Halt, title: &str, text: &str, choices: &[(&str, Errand)]) {
+        let choices =
+            choices.iter().map(|(label, errand)| Choice { label: label.to_string(), errand: errand.clone() }).collect();
+        self.console.bus.send(Alert { title: title.into(), text: text.into(), choices });
+        self.console.bus.send(Pace { span_s: 0.0, warp: 1.0, wanted_warp: 1.0, paused: true });
+        self.halt = Some(halt);
     }
 
-    fn tell(&self, text: String) {
-        self.session.kernel.publisher().send(Notice { text });
+    /// Lets the flight run, with a note of where it is being recorded.
+    fn go_on(&mut self) {
+        (self.halt, self.owed_ticks) = (None, TICKS_TO_ANSWER);
+        self.console.bus.send(Alert::default());
+        self.stage.set_title("Apsis".into());
+        self.session.tape.iter().for_each(|tape| archive::note_flying(&tape.path));
+    }
+
+    fn break_down(&mut self, failure: Failure) {
+        if matches!(self.halt, Some(Halt::Broken(_))) {
+            return self.session.warn(failure.to_string());
+        }
+        let failure = self.session.break_down(failure);
+        let text = failure.to_string();
+        tracing::error!("{text}");
+        // The title can be read even when it is the picture that has failed.
+        self.stage.set_title(format!("Apsis has stopped: {}", text.replace('\n', ". ")));
+        let choices =
+            [("Rewind ten seconds", Errand::Rewind), ("Back to the start", Errand::Restart), ("Quit", Errand::Quit)];
+        self.halt(Halt::Broken(failure), "The flight has stopped", &text, &choices);
+    }
+
+    fn load(&mut self, path: &std::path::Path) -> Result<(), Failure> {
+        let (_, keyframe) = replay::last_state(path, &self.plan.options.content, &self.plan.wishes)?;
+        self.plan.begin(&mut self.session, &Start::Save(keyframe))
     }
 
     fn run_errand(&mut self, errand: Errand) -> Result<(), Failure> {
-        match errand {
-            Errand::Quit => STOP.store(true, SeqCst),
-            Errand::Screenshot => self.session.kernel.publisher().send(Capture {}),
-            Errand::Restart => self.plan.begin(&mut self.session, &self.plan.start)?,
-            Errand::QuickSave => {
-                let path = quick_save();
-                std::fs::create_dir_all(folders::parent(&path)).map_err(Failure::at(&path))?;
-                self.session.save(&path)?;
-                self.tell("Saved".into());
-            }
-            Errand::QuickLoad if !quick_save().exists() => {
-                self.tell("There is no quick save yet. Make one with {quick_save}".into())
-            }
-            Errand::QuickLoad => {
-                self.plan.begin(&mut self.session, &Start::Save(read_save(&quick_save())?.1))?;
-                self.tell("Loaded".into());
-            }
+        if matches!(self.halt, Some(Halt::Broken(_)))
+            && matches!(errand, Errand::Restart | Errand::Rewind | Errand::QuickLoad)
+        {
+            let down = self
+                .session
+                .kernel
+                .statuses()
+                .into_iter()
+                .filter(|status| status.health == Health::Down && status.role != "core");
+            down.into_iter().try_for_each(|status| self.session.kernel.restart(&status.service))?;
+            self.session.await_restarts(|service| service == "terrain").ok();
         }
+        match (errand, &self.halt) {
+            (Errand::Restart, _) => self.plan.begin(&mut self.session, &self.plan.start)?,
+            (Errand::Rewind, _) => {
+                self.session.rewind()?;
+                self.plan.set_pace(&mut self.session);
+                self.console.tell("Rewound");
+            }
+            (Errand::QuickLoad, _) if !quick_save().exists() => {
+                return Err(Failure::input("There is no quick save yet"));
+            }
+            (Errand::QuickLoad, _) => self.load(&quick_save()).map(|()| self.console.tell("Loaded"))?,
+            (Errand::Resume, Some(Halt::Offer(path))) => {
+                self.load(&path.clone())?;
+                // The player gets a moment to find the controls.
+                self.session.sequencer.submit(apsis_messages::Command::Pause { on: true });
+            }
+            (Errand::Dismiss, Some(Halt::Offer(_))) => {}
+            (Errand::QuickSave, None) => {
+                std::fs::create_dir_all(folders::data("saves")).map_err(Failure::at(&quick_save()))?;
+                return self.session.save(&quick_save()).map(|()| self.console.tell("Saved"));
+            }
+            (Errand::Keep, _) => {
+                self.session
+                    .tape
+                    .as_mut()
+                    .ok_or_else(|| Failure::input("This flight is not being recorded"))?
+                    .is_kept = true;
+                self.console.tell(format!("This recording will be kept in {}", folders::data("recordings").display()));
+                return Ok(());
+            }
+            _ => return Ok(()),
+        }
+        self.go_on();
         Ok(())
     }
 
     fn finish(mut self) -> Result<Report, Failure> {
         let options = &self.plan.options;
-        self.wav.take().map_or(Ok(()), Wav::finish)?;
+        // An offer that was not answered is made again next time.
+        if !matches!(self.halt, Some(Halt::Offer(_))) {
+            archive::note_landed();
+        }
+        self.wav.take().map_or(Ok(()), |(wav, _)| wav.finish())?;
+        if let Some(Halt::Broken(failure)) = self.halt {
+            return Err(failure);
+        }
         options.save.as_ref().map_or(Ok(()), |path| self.session.save(path))?;
         let report = self.session.finish()?;
-        if let Some(path) = &options.shot {
-            self.session.kernel.publisher().send(Capture {});
-            let asked = Instant::now();
-            let mut waits =
-                std::iter::repeat_with(|| self.mailbox.wait(PAUSED_NAP)).take_while(|_| asked.elapsed() < SHOT_LIMIT);
-            let picture = waits
-                .find_map(|inbox| inbox.last::<Picture>())
-                .ok_or_else(|| Failure::Flight("the renderer made no picture".into()))?;
-            folders::replace(path, |file| write_png(file, &picture)).map_err(Failure::at(path))?;
-        }
+        options.shot.as_ref().map_or(Ok(()), |path| write_shot(path, self.console.capture()))?;
         Ok(report)
     }
-}
-
-/// Returns what to tell the player.
-fn keep_screenshot(picture: &Picture) -> String {
-    let kept = folders::create_beside(&folders::dated("screenshots", "png"))
-        .and_then(|(path, file)| write_png(file, picture).map(|()| path));
-    kept.map_or_else(
-        |error| format!("The screenshot was not saved: {error}"),
-        |path| format!("Saved {}", path.display()),
-    )
 }

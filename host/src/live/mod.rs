@@ -1,10 +1,14 @@
-//! A run in a window. The main thread has the window and its input, the conductor paces the ticks by the wall clock,
-//! and the speaker feeds the sound device.
+//! A run in a window. The main thread has the window and its input. On another, the conductor paces a flight by the
+//! wall clock, or the projector a recording, and the console does what both need. The speaker feeds the sound device.
 
 mod conductor;
+mod console;
 mod keys;
+mod overview;
+mod projector;
 mod speaker;
 mod window;
 
+pub(crate) use self::conductor::fly;
 pub(crate) use self::keys::key_names;
-pub(crate) use self::window::fly;
+pub(crate) use self::projector::view;

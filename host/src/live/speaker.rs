@@ -27,7 +27,7 @@ pub(super) struct Speaker {
 impl Speaker {
     pub(super) fn start(kernel: &Kernel) -> Self {
         let (stop, mailbox, bus) =
-            (Arc::new(AtomicBool::new(false)), kernel.mailbox(&[Topic::of::<Samples>()]), kernel.publisher());
+            (Arc::new(AtomicBool::new(false)), kernel.waking_mailbox(&[Topic::of::<Samples>()]), kernel.publisher());
         let stopped = stop.clone();
         Self {
             stop,

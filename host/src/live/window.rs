@@ -1,11 +1,13 @@
 //! The window and its input, on the main thread, which never waits for a service.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use apsis_kernel::Publisher;
 use apsis_messages::{Button, Input, Viewport};
+use apsis_renderer::Windows;
+use crossbeam_channel::{Sender, bounded};
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
@@ -13,10 +15,9 @@ use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::keyboard::PhysicalKey;
 use winit::window::{Window, WindowId};
 
-use super::{conductor, keys};
+use super::keys;
 use crate::failure::Failure;
-use crate::report::Report;
-use crate::run::{Plan, STOP};
+use crate::run::{STOP, USUAL_SIZE};
 
 /// A touchpad's pixels that count as one line of a wheel.
 const PIXELS_PER_LINE: f64 = 40.0;
@@ -24,30 +25,67 @@ const PIXELS_PER_LINE: f64 = 40.0;
 const NO_DISPLAY: &str = "no window can be opened. Start Apsis from a desktop (X11 also needs the packages libxkbcommon-x11-0, \
                           libxcursor1, libxi6 and libxrandr2), or fly without one: apsis run orbit --headless";
 
-/// What the conductor tells the main thread.
+/// What the other thread tells the main one.
 enum News {
     Started(Publisher),
+    Title(String),
+    /// A renderer was refused the window, and needs a new one.
+    Refused(Sender<Arc<Window>>),
     Ended,
 }
 
-/// Tells the main thread that the conductor has ended, even by a panic.
-struct Farewell(EventLoopProxy<News>);
+/// The other thread's hold on the window. Dropping it, even in a panic, closes the window.
+pub(super) struct Stage {
+    proxy: EventLoopProxy<News>,
+    window: Arc<Mutex<Arc<Window>>>,
+}
 
-impl Drop for Farewell {
-    fn drop(&mut self) {
-        let _ = self.0.send_event(News::Ended);
+impl Stage {
+    /// Has the window's input and size sent to a bus.
+    pub(super) fn connect(&self, bus: Publisher) {
+        let _ = self.proxy.send_event(News::Started(bus));
+    }
+
+    pub(super) fn set_title(&self, title: String) {
+        let _ = self.proxy.send_event(News::Title(title));
+    }
+
+    pub(super) fn windows(&self) -> Windows {
+        let (proxy, window) = (Mutex::new(self.proxy.clone()), self.window.clone());
+        Arc::new(move |wants_new| {
+            let mut window = window.lock().unwrap_or_else(PoisonError::into_inner);
+            if wants_new {
+                let (sender, receiver) = bounded(1);
+                let _ = proxy.lock().unwrap_or_else(PoisonError::into_inner).send_event(News::Refused(sender));
+                *window = receiver.recv().map_err(|_| "no new window could be opened")?;
+            }
+            Ok(window.clone())
+        })
     }
 }
 
-struct App {
-    plan: Option<Plan>,
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let _ = self.proxy.send_event(News::Ended);
+    }
+}
+
+type Show<R> = Box<dyn FnOnce(&Stage) -> Result<R, Failure> + Send>;
+
+struct App<R> {
+    size: Size,
+    show: Option<Show<R>>,
     proxy: EventLoopProxy<News>,
     window: Option<Arc<Window>>,
     bus: Option<Publisher>,
-    conductor: Option<Result<JoinHandle<Result<Report, Failure>>, Failure>>,
+    running: Option<JoinHandle<Result<R, Failure>>>,
 }
 
-pub(crate) fn fly(plan: Plan) -> Result<Report, Failure> {
+/// Opens a window, of so many pixels or else the usual size, and runs `show` on another thread until it returns.
+pub(super) fn open<R: Send + 'static>(
+    size: Option<[u32; 2]>,
+    show: impl FnOnce(&Stage) -> Result<R, Failure> + Send + 'static,
+) -> Result<R, Failure> {
     // winit panics where a display is there but one of its libraries is not.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| ()));
@@ -55,28 +93,26 @@ pub(crate) fn fly(plan: Plan) -> Result<Report, Failure> {
     std::panic::set_hook(usual_hook);
     let events = events.ok().and_then(Result::ok).ok_or_else(|| Failure::input(NO_DISPLAY))?;
 
-    let mut app = App { plan: Some(plan), proxy: events.create_proxy(), window: None, bus: None, conductor: None };
+    let size = size.map_or(LogicalSize::<u32>::from(USUAL_SIZE).into(), |size| PhysicalSize::<u32>::from(size).into());
+    let mut app =
+        App { size, show: Some(Box::new(show)), proxy: events.create_proxy(), window: None, bus: None, running: None };
     let ran = events.run_app(&mut app);
     STOP.store(true, SeqCst);
-    let conductor = app.conductor.take().ok_or_else(|| Failure::input(NO_DISPLAY))??;
-    let report = conductor.join().map_err(|_| Failure::Flight("the host failed".into()))?;
-    ran.map_err(|error| Failure::Flight(format!("the window was lost: {error}"))).and(report)
+    let running = app.running.take().ok_or_else(|| Failure::input(NO_DISPLAY))?;
+    let result = running.join().map_err(|_| Failure::Flight("the host failed".into()))?;
+    ran.map_err(|error| Failure::Flight(format!("the window was lost: {error}"))).and(result)
 }
 
-impl App {
-    fn open(&mut self, events: &ActiveEventLoop, plan: Plan) -> Result<JoinHandle<Result<Report, Failure>>, Failure> {
-        let [width, height] = plan.viewport().size;
-        let size: Size = if plan.options.size.is_some() {
-            PhysicalSize::new(width, height).into()
-        } else {
-            LogicalSize::new(width, height).into()
-        };
-        let attributes = Window::default_attributes().with_title("Apsis").with_inner_size(size);
-        let window = Arc::new(events.create_window(attributes).map_err(|_| Failure::input(NO_DISPLAY))?);
-        self.window = Some(window.clone());
-        let farewell = Farewell(self.proxy.clone());
-        let conduct = move || conductor::conduct(&plan, window, |bus| drop(farewell.0.send_event(News::Started(bus))));
-        thread::Builder::new().name("sequencer".into()).spawn(conduct).map_err(Failure::input)
+impl<R> App<R> {
+    /// Opens a window, in the place of any that there was.
+    fn open(&mut self, events: &ActiveEventLoop) -> Option<Arc<Window>> {
+        let size = self.window.as_ref().map_or(self.size, |old| old.inner_size().into());
+        let window = Arc::new(
+            events.create_window(Window::default_attributes().with_title("Apsis").with_inner_size(size)).ok()?,
+        );
+        self.window.replace(window.clone()).inspect(|old| old.set_visible(false));
+        self.send_viewport();
+        Some(window)
     }
 
     fn send_viewport(&self) {
@@ -113,10 +149,15 @@ fn translate(event: WindowEvent) -> Option<Input> {
     })
 }
 
-impl ApplicationHandler<News> for App {
+impl<R: Send + 'static> ApplicationHandler<News> for App<R> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(plan) = self.plan.take() {
-            self.conductor = Some(self.open(events, plan).inspect_err(|_| events.exit()));
+        let Some(show) = self.show.take() else { return };
+        let stage =
+            self.open(events).map(|window| Stage { proxy: self.proxy.clone(), window: Arc::new(Mutex::new(window)) });
+        self.running =
+            stage.and_then(|stage| thread::Builder::new().name("sequencer".into()).spawn(move || show(&stage)).ok());
+        if self.running.is_none() {
+            events.exit();
         }
     }
 
@@ -126,12 +167,15 @@ impl ApplicationHandler<News> for App {
                 self.bus = Some(bus);
                 self.send_viewport();
             }
+            News::Title(title) => self.window.iter().for_each(|window| window.set_title(&title)),
+            News::Refused(reply) => drop(self.open(events).map(|window| reply.send(window))),
             News::Ended => events.exit(),
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         match event {
+            _ if self.window.as_ref().is_none_or(|window| window.id() != id) => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => STOP.store(true, SeqCst),
             WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.send_viewport(),
             event => self.bus.iter().zip(translate(event)).for_each(|(bus, input)| bus.send(input)),

@@ -11,7 +11,7 @@ use std::path::Path;
 use apsis_content::{ContentError, Source, Text, choose};
 
 pub(crate) use self::scenario::scenario;
-pub(crate) use self::settings::settings;
+pub(crate) use self::settings::{Preferences, settings};
 use crate::cli::Check;
 use crate::failure::Failure;
 use crate::library::Library;
@@ -46,7 +46,7 @@ pub(crate) fn check(Check { path, content }: &Check) -> Result<(), Failure> {
             |table: &str| text.text.lines().any(|line| line.trim_start_matches(['[', ' ', '\t']).starts_with(table));
         if has("part") {
             craft::parse(&library, text)?;
-        } else if !has("vessel") && ["graphics", "sound", "keys"].into_iter().any(has) {
+        } else if !has("vessel") && ["graphics", "sound", "keys", "recordings", "services"].into_iter().any(has) {
             settings::parse(&library, Some(text))?;
         } else {
             scenario::parse(&library, text, crate::folders::parent(path))?;

@@ -7,9 +7,11 @@ use apsis_messages::{GraphicsChoice, Settings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::crew::Programs;
 use crate::library::Library;
 use crate::{folders, live};
 
+const USUAL_RECORDING_BYTES: u64 = 500_000_000;
 const PRESETS: [(&str, GraphicsChoice); 3] =
     [("auto", GraphicsChoice::Auto), ("low", GraphicsChoice::Low), ("high", GraphicsChoice::High)];
 
@@ -21,6 +23,25 @@ struct SettingsFile {
     sound: SoundTable,
     #[serde(default)]
     keys: BTreeMap<String, Keys>,
+    #[serde(default)]
+    recordings: RecordingsTable,
+    #[serde(default)]
+    services: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct RecordingsTable {
+    #[schemars(range(min = 0))]
+    keep_mb: Option<f64>,
+}
+
+/// The settings that the services see, and those that only the host does.
+#[derive(Clone)]
+pub(crate) struct Preferences {
+    pub(crate) shared: Settings,
+    pub(crate) programs: Programs,
+    /// What the automatic recordings may take in all.
+    pub(crate) recording_bytes: u64,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -41,21 +62,36 @@ enum Keys {
     Many(Vec<String>),
 }
 
-pub(crate) fn settings(library: &Library) -> Result<Settings, ContentError> {
+pub(crate) fn settings(library: &Library) -> Result<Preferences, ContentError> {
     let path = folders::settings();
     parse(library, path.exists().then(|| super::read(&path)).transpose()?)
 }
 
-pub(super) fn parse(library: &Library, own: Option<Text>) -> Result<Settings, ContentError> {
-    let mut settings = Settings { graphics: GraphicsChoice::Auto, volume: 1.0, keys: BTreeMap::new() };
+pub(super) fn parse(library: &Library, own: Option<Text>) -> Result<Preferences, ContentError> {
+    let shared = Settings { graphics: GraphicsChoice::Auto, volume: 1.0, keys: BTreeMap::new() };
+    let mut settings = Preferences { shared, programs: Programs::new(), recording_bytes: USUAL_RECORDING_BYTES };
     apply(&mut settings, &Document::parse(library.text("config/settings.toml")?)?, true)?;
     own.map_or(Ok(()), |own| apply(&mut settings, &Document::parse(own)?, false))?;
     Ok(settings)
 }
 
-/// Only the defaults may name a new action.
-fn apply(settings: &mut Settings, document: &Document<SettingsFile>, is_default: bool) -> Result<(), ContentError> {
-    let file = &document.value;
+/// Only the defaults may name a new action. They may come from a mod or a recording, so they can neither start a
+/// program nor have recordings deleted.
+fn apply(
+    preferences: &mut Preferences,
+    document: &Document<SettingsFile>,
+    is_default: bool,
+) -> Result<(), ContentError> {
+    let (file, settings) = (&document.value, &mut preferences.shared);
+    if !is_default {
+        preferences.recording_bytes =
+            file.recordings.keep_mb.map_or(preferences.recording_bytes, |megabytes| (megabytes * 1e6) as u64);
+        for (name, command) in &file.services {
+            let words =
+                crate::cli::words(command).map_err(|message| document.error(&format!("services.{name}"), message))?;
+            preferences.programs.insert(name.to_lowercase(), words);
+        }
+    }
     if let Some(wanted) = &file.graphics.preset {
         let name = *choose("preset", wanted, &PRESETS.map(|(name, _)| name))
             .map_err(|message| document.error("graphics.preset", message))?;
@@ -73,6 +109,17 @@ fn apply(settings: &mut Settings, document: &Document<SettingsFile>, is_default:
             keys.iter().map(|key| choose("key", key, &key_names).cloned()).collect::<Result<_, _>>().map_err(error)?;
         let action = if is_default { action } else { choose("action", action, &actions).map_err(error)? };
         settings.keys.insert(action.clone(), keys);
+    }
+    for action in file.keys.keys().filter(|action| !is_default && settings.keys.contains_key(*action)) {
+        let shares = |(other, keys): &(&String, &Vec<String>)| {
+            *other != action && keys.iter().any(|key| settings.keys[action].contains(key))
+        };
+        if let Some((other, _)) = settings.keys.iter().find(shares) {
+            tracing::warn!(
+                "{}",
+                document.error(&format!("keys.{action}"), format!("a key of `{action}` also does `{other}`"))
+            );
+        }
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ local EASING = 0.8
 ---@field heading_deg number
 ---@field pitch_deg number
 ---@field zoom number The logarithm of the distance, over the usual one.
+---@field shift_m? Vector How far the free camera has left the vessel.
 
 local cameras = {}
 
@@ -64,6 +65,22 @@ local function move(frame, view, nearest, farthest)
     view.zoom = clamp(view.zoom - lines * ZOOM_PER_LINE, math.log(nearest), math.log(farthest))
 end
 
+-- In a replay the flying keys are free, and move the camera: ahead, aside and up, at a pace that suits the distance.
+---@param frame Frame
+---@param view View
+---@param distance_m number
+---@return Vector
+local function roam(frame, view, distance_m)
+    local step, heading = distance_m * frame.dt_s, math.rad(view.heading_deg)
+    local ahead, aside = controls.axis(frame, "pitch_down", "pitch_up"), controls.axis(frame, "yaw_right", "yaw_left")
+    local cos, sin = math.cos(heading), math.sin(heading)
+    local up = controls.axis(frame, "roll_right", "roll_left")
+    local motion = { ahead * sin + aside * cos, ahead * cos - aside * sin, up }
+    local shift_m = vector.mix(not frame.input.held.throttle_cut and view.shift_m or { 0, 0, 0 }, 1, motion, step)
+    view.shift_m = shift_m
+    return shift_m
+end
+
 ---@param frame Frame
 ---@param state FlightState
 ---@return Shot
@@ -78,6 +95,7 @@ function cameras.update(frame, state)
     -- A wreck has no length, and is watched from far enough to take in the fire.
     local length_m = frame.vessel_length_m > 0 and frame.vessel_length_m or 70
     state.length_m = length_m + ((state.length_m or length_m) - length_m) * math.exp(-EASING * frame.dt_s)
+    state.length_m = math.abs(state.length_m - length_m) < 0.01 and length_m or state.length_m
 
     if state.map then
         local view, body = views.map, state.map_focus and frame.bodies[state.map_focus] or frame.body
@@ -94,14 +112,16 @@ function cameras.update(frame, state)
     end
     local view = state.chase and views.chase or views.orbit
     move(frame, view, 0.3, 1e4)
+    local distance_m = (8 + 2.0 * state.length_m) * math.exp(view.zoom)
     -- The horizon sinks as the vessel climbs, and the view follows it down.
     local radius_m = frame.body.radius_m
     local dip_deg = math.deg(math.acos(math.min(1, radius_m / (radius_m + frame.vessel.altitude_m))))
     return {
+        shift_m = frame.playback and roam(frame, view, distance_m) or nil,
         axes = state.chase and "vessel" or "horizon",
         heading_deg = view.heading_deg,
         pitch_deg = view.pitch_deg - (state.chase and 0 or math.min(2.2 * dip_deg, dip_deg + 7, 40)),
-        distance_m = (8 + 2.0 * state.length_m) * math.exp(view.zoom),
+        distance_m = distance_m,
         field_deg = 50,
     }
 end

@@ -13,15 +13,20 @@ local FINE = 0.25
 local LOAD_HOLD_S = 0.7
 local AUTOPILOT_IS_FLYING = "The autopilot is flying. Press {autopilot} to take over"
 
+---@type table<string, boolean?>
+local IN_A_REPLAY = { services = true, hide_interface = true, help = true, screenshot = true }
+
 local controls = {}
 
 ---@param frame Frame
 ---@param state FlightState
 ---@param step integer
 local function change_warp(frame, state, step)
-    local index = 1
+    -- Presses can come faster than the answer, so for a moment the count goes on from what was last asked for.
+    local asked = state.warp
+    local from, index = asked and frame.now_s - asked.at_s < 0.5 and asked.factor or frame.pace.warp, 1
     for place, warp in ipairs(WARPS) do
-        index = warp <= frame.pace.warp and place or index
+        index = warp <= from and place or index
     end
     local factor = WARPS[math.max(1, math.min(index + step, #WARPS))] or 1
     local vessel = frame.vessel
@@ -29,6 +34,7 @@ local function change_warp(frame, state, step)
     if factor > FASTEST_ACTIVE_WARP and is_active then
         return messages.add(frame, state, "Faster warp needs the engines off and no air around you")
     end
+    state.warp = { factor = factor, at_s = frame.now_s }
     game.send({ kind = "warp", factor = factor })
 end
 
@@ -73,7 +79,18 @@ end
 ---@type table<string, Action?>
 local actions = {}
 
+function actions.rewind()
+    game.ask({ kind = "rewind" })
+end
+
+function actions.services(_, state)
+    state.services = not state.services
+end
+
 function actions.autopilot(frame, state)
+    if frame.vessel.situation == "destroyed" then
+        return
+    end
     game.send({ kind = "autopilot", on = not frame.world.autopilot })
     messages.add(frame, state, frame.world.autopilot and "You have the controls" or "The autopilot has the controls")
 end
@@ -84,7 +101,6 @@ function actions.fine(frame, state)
 end
 
 function actions.warp_up(frame, state)
-    state.warping = true
     change_warp(frame, state, 1)
 end
 
@@ -134,7 +150,9 @@ end
 ---@param state FlightState
 ---@param action string
 function controls.press(frame, state, action)
-    if actions[action] then
+    if frame.playback and not IN_A_REPLAY[action] then
+        return
+    elseif actions[action] then
         actions[action](frame, state)
     elseif flying[action] and frame.world.autopilot then
         messages.add(frame, state, AUTOPILOT_IS_FLYING)
@@ -188,10 +206,13 @@ function controls.update(frame, state)
     for _, action in ipairs(frame.input.pressed) do
         controls.press(frame, state, action)
     end
+    if frame.playback then
+        return
+    end
     fly(frame, state)
     -- Warp that the player turned up ends at the air, so that a descent does not take them by surprise.
     for _, event in ipairs(frame.events) do
-        if state.warping and event.vessel == frame.vessel.id and event.what.kind == "entry" then
+        if state.warp and event.vessel == frame.vessel.id and event.what.kind == "entry" then
             controls.press(frame, state, "warp_off")
         end
     end

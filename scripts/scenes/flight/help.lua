@@ -3,7 +3,7 @@
 local format = require("lib.format")
 local theme = require("lib.theme")
 
-local WIDTH, LINE = 216, 21
+local WIDTH, LINE = 216, 20
 
 -- A label, and then the actions whose keys stand beside it.
 local ROWS = {
@@ -21,7 +21,21 @@ local ROWS = {
     { "Camera, vessel", "camera", "previous_vessel", "next_vessel" },
     { "Save, load", "quick_save", "quick_load" },
     { "Photo, hide all", "screenshot", "hide_interface" },
+    { "Rewind 10 s", "rewind" },
+    { "Services", "services" },
     { "Pause", "pause" },
+}
+
+local REPLAY_ROWS = {
+    { "Play, pause", "stage" },
+    { "Speed", "warp_down", "warp_up", "warp_off" },
+    { "One tick", "previous_vessel", "next_vessel" },
+    { "Back 10 s", "rewind" },
+    { "Take over", "confirm" },
+    { "Plots, messages", "plots", "inspector" },
+    { "Move the camera", "pitch_down", "yaw_left", "pitch_up", "yaw_right" },
+    { "Down, up, back", "roll_left", "roll_right", "throttle_cut" },
+    { "Map, camera", "map", "camera" },
 }
 
 local help = {}
@@ -30,7 +44,9 @@ local help = {}
 ---@param state FlightState
 ---@return boolean
 function help.is_open(frame, state)
-    if state.help == nil then
+    if state.services then
+        return false
+    elseif state.help == nil then
         return frame.vessel.situation == "landed"
     end
     return state.help
@@ -52,9 +68,10 @@ end
 ---@param state FlightState
 function help.draw(frame, state)
     local is_open, keys = help.is_open(frame, state), frame.settings.keys
+    local rows = frame.playback and REPLAY_ROWS or ROWS
     local width = is_open and WIDTH or 96
     local x, y = frame.width - theme.margin - width, theme.margin + 66
-    theme.card(x, y, width, is_open and 66 + LINE * #ROWS or 34)
+    theme.card(x, y, width, is_open and 66 + LINE * #rows or 34)
     ui.text(x + 14, y + 17, "KEYS", 12, theme.accent, { bold = true })
     draw_key(x + width - 12, y + 17, format.key(keys, "help"))
     if ui.button(x, y, width, 34) then
@@ -63,14 +80,14 @@ function help.draw(frame, state)
     if not is_open then
         return
     end
-    for index, row in ipairs(ROWS) do
+    for index, row in ipairs(rows) do
         local right, middle = x + width - 12, y + 21 + LINE * index
         ui.text(x + 14, middle, row[1], 12, theme.dim)
         for column = #row, 2, -1 do
             right = draw_key(right, middle, format.key(keys, row[column])) - 3
         end
     end
-    ui.text(x + 14, y + 47 + LINE * #ROWS, "Drag to look, scroll to zoom", 12, theme.dim)
+    ui.text(x + 14, y + 47 + LINE * #rows, "Drag to look, scroll to zoom", 12, theme.dim)
 end
 
 return help

@@ -31,11 +31,15 @@ local function draw_top(frame)
     local climb = vector.dot(vessel.velocity_m_s, vector.unit(vessel.position_m))
     theme.reading(middle + 165, y + 15, "CLIMB", format.speed(climb), 20, "centre")
 
-    local right, warp = frame.width - theme.margin, frame.pace.warp
+    local right = frame.width - theme.margin
+    local warp = frame.pace.warp > 0 and frame.pace.warp or frame.pace.wanted_warp
     theme.card(right - 216, y, 216, 58)
     theme.reading(right - 202, y + 15, "FLIGHT TIME", format.duration(frame.world.elapsed_s), 17, "left")
-    theme.reading(right - 14, y + 15, "WARP", format.whole(warp) .. "×", warp < 1e5 and 17 or 12, "right",
-        warp > 1 and theme.warm or theme.dim)
+    -- While anything is in the air or turning, every step must be flown, and no machine keeps up with this much.
+    local factor = warp < 1 and ("%.2g×"):format(warp) or format.whole(warp) .. "×"
+    local is_held = warp >= 1000 and frame.pace.span_s < 0.02
+    theme.reading(right - 14, y + 15, is_held and "WARP, HELD BACK" or "WARP", factor,
+        warp < 1e5 and 17 or 12, "right", warp > 1 and theme.warm or theme.dim)
 end
 
 ---@param frame Frame
@@ -76,7 +80,9 @@ local function draw_orbit(frame)
     local colour = situation == "orbiting" and theme.good or situation == "destroyed" and theme.bad or theme.accent
     ui.text(x + 14, y + 19, (situation .. " · " .. body.title):upper(), 12, colour, { bold = true })
     local apoapsis = is_aloft and orbit.apoapsis_m and format.distance(orbit.apoapsis_m - body.radius_m)
-    local wait = is_aloft and orbit.time_to_apoapsis_s and format.duration(orbit.time_to_apoapsis_s)
+    -- On the way down from a hop, the next apoapsis lies beyond the ground.
+    local will_reach = situation == "orbiting" or vector.dot(vessel.velocity_m_s, vessel.position_m) > 0
+    local wait = is_aloft and will_reach and orbit.time_to_apoapsis_s and format.duration(orbit.time_to_apoapsis_s)
     theme.row(x + 14, y + 43, width, "Apoapsis", apoapsis or "–")
     theme.row(x + 14, y + 64, width, "Time to it", wait or "–")
     theme.row(x + 14, y + 85, width, "Periapsis", is_aloft and format.distance(periapsis_m) or "–",

@@ -1,45 +1,106 @@
--- The pause menu, and the offer to try again after a crash.
+-- The menus: the host's alert, the pause, and the offer to try again after a crash.
 
-local controls = require("scenes.flight.controls")
 local theme = require("lib.theme")
 
-local WIDTH, ROW = 280, 46
+local ROW = 44
 
-local ERRANDS = {
-    { label = "Back to the start", kind = "restart" },
-    { label = "Quick save", kind = "quick_save" },
-    { label = "Load the quick save", kind = "quick_load" },
-    { label = "Quit", kind = "quit" },
+---@class Menu
+---@field title string
+---@field text? string
+---@field choices Choice[]
+---@field is_low? boolean It keeps to the bottom of the screen, and leaves the view clear.
+
+---@param label string
+---@param kind string
+---@return Choice
+local function choice(label, kind)
+    return { label = label, errand = { kind = kind } }
+end
+
+local REWIND, RESTART = choice("Rewind ten seconds", "rewind"), choice("Back to the start", "restart")
+local LOAD = choice("Load the quick save", "quick_load")
+
+---@type Menu
+local PAUSE = {
+    title = "Paused",
+    choices = {
+        choice("Resume", "unpause"),
+        REWIND,
+        RESTART,
+        choice("Quick save", "quick_save"),
+        LOAD,
+        choice("Keep this recording", "keep"),
+        choice("Quit", "quit"),
+    },
 }
+
+---@type Menu
+local CRASH = { title = "Try again?", choices = { REWIND, RESTART, LOAD }, is_low = true }
 
 local menu = {}
 
 ---@param frame Frame
 ---@param state FlightState
-function menu.draw(frame, state)
-    local x = (frame.width - WIDTH) / 2
-    if not frame.pace.paused then
-        if frame.vessel.situation == "destroyed" and not state.hidden then
-            theme.card(x, frame.height - 250, WIDTH, 58)
-            if theme.button(x + 10, frame.height - 240, WIDTH - 20, 38, "Back to the start", true) then
-                game.ask({ kind = "restart" })
-            end
+---@return Menu?
+local function current(frame, state)
+    if frame.alert then
+        return frame.alert
+    elseif frame.playback or state.hidden or state.services then
+        return nil
+    end
+    return frame.pace.paused and PAUSE or frame.vessel.situation == "destroyed" and CRASH or nil
+end
+
+---@param chosen? Choice
+local function carry_out(chosen)
+    if chosen and chosen.errand.kind == "unpause" then
+        game.send({ kind = "pause", on = false })
+    elseif chosen then
+        game.ask(chosen.errand)
+    end
+end
+
+-- An open menu takes the arrow keys from the camera.
+---@param frame Frame
+---@param state FlightState
+function menu.update(frame, state)
+    local open = current(frame, state)
+    if not open or #open.choices == 0 then
+        state.choice = nil
+        return
+    end
+    local index = state.choice or 1
+    for _, action in ipairs(frame.input.pressed) do
+        index = (index - 1 + (action == "look_down" and 1 or action == "look_up" and -1 or 0)) % #open.choices + 1
+        if action == "confirm" then
+            carry_out(open.choices[index])
         end
-        return
-    elseif state.hidden then
+    end
+    state.choice, frame.input.held.look_up, frame.input.held.look_down = index, false, false
+end
+
+---@param frame Frame
+---@param state FlightState
+function menu.draw(frame, state)
+    local open = current(frame, state)
+    if not open then
         return
     end
-    local height = 66 + ROW * (#ERRANDS + 1)
-    local y = (frame.height - height) / 2
-    ui.rect(0, 0, frame.width, frame.height, "#00000060")
-    ui.rect(x, y, WIDTH, height, theme.ink .. "f0", 10)
-    ui.text(frame.width / 2, y + 30, "PAUSED", 18, theme.text, { align = "centre", bold = true })
-    if theme.button(x + 18, y + 56, WIDTH - 36, ROW - 8, "Resume", true) then
-        controls.press(frame, state, "pause")
+    local width = open.text and 520 or 280
+    local style = { wrap = width - 36 }
+    local text_height = open.text and select(2, ui.text(0, 0, open.text, 13, "#00000000", style)) + 12 or 0
+    local height = 64 + text_height + ROW * #open.choices
+    local x, y = (frame.width - width) / 2, open.is_low and frame.height - 14 - height or (frame.height - height) / 2
+    if not open.is_low then
+        ui.rect(0, 0, frame.width, frame.height, "#00000060")
     end
-    for index, errand in ipairs(ERRANDS) do
-        if theme.button(x + 18, y + 56 + ROW * index, WIDTH - 36, ROW - 8, errand.label) then
-            game.ask({ kind = errand.kind })
+    ui.rect(x, y, width, height, theme.ink .. "f0", 10)
+    ui.text(frame.width / 2, y + 28, open.title, 18, theme.text, { align = "centre", bold = true })
+    ui.text(x + 18, y + 60, open.text or "", 13, theme.text, style)
+    for index, offered in ipairs(open.choices) do
+        local top = y + 54 + text_height + ROW * (index - 1)
+        if theme.button(x + 18, top, width - 36, ROW - 8, offered.label, index == state.choice) then
+            carry_out(offered)
         end
     end
 end

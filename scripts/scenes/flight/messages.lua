@@ -18,7 +18,7 @@ function messages.add(frame, state, text)
     for _, message in ipairs(state.messages or {}) do
         kept[#kept + 1] = message.text ~= text and message or nil
     end
-    kept[#kept + 1] = { text = text, until_s = frame.now_s + SHOWN_S }
+    kept[#kept + 1] = { text = text, left_s = SHOWN_S + frame.dt_s }
     state.messages = table.move(kept, math.max(1, #kept - MOST + 1), #kept, 1, {})
 end
 
@@ -34,6 +34,12 @@ end
 ---@param frame Frame
 ---@param state FlightState
 function messages.update(frame, state)
+    local kept = {}
+    for _, message in ipairs(state.messages or {}) do
+        message.left_s = message.left_s - math.min(frame.dt_s, 0.25)
+        kept[#kept + 1] = message.left_s > 0 and message or nil
+    end
+    state.messages = kept
     for _, event in ipairs(frame.events) do
         local text = event.vessel == frame.vessel.id and describe(event.what)
         if text then
@@ -53,6 +59,8 @@ local function draw_mission(frame)
         title, colour = title .. ": done", theme.good
     elseif mission.outcome == "failure" then
         title, colour = title .. ": failed", theme.bad
+    elseif frame.playback then
+        text = frame.world.autopilot and "Autopilot: " .. mission.autopilot or "The player is flying."
     elseif frame.world.autopilot then
         text = "The autopilot is flying. {autopilot} takes over.\n" .. mission.autopilot
     end
@@ -73,13 +81,11 @@ function messages.draw(frame, state)
     draw_mission(frame)
     local y = 104.0
     for _, message in ipairs(state.messages or {}) do
-        if message.until_s > frame.now_s then
-            local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }
-            local width, height = ui.text(0, 0, text, 14, "#00000000", style)
-            theme.card((frame.width - width) / 2 - 14, y - 15, width + 28, height + 13)
-            ui.text(frame.width / 2, y, text, 14, theme.text, style)
-            y = y + height + 18
-        end
+        local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }
+        local width, height = ui.text(0, 0, text, 14, "#00000000", style)
+        theme.card((frame.width - width) / 2 - 14, y - 15, width + 28, height + 13)
+        ui.text(frame.width / 2, y, text, 14, theme.text, style)
+        y = y + height + 18
     end
 end
 

@@ -98,7 +98,7 @@ impl Machine {
 
     fn call_phase(&self, run: &mut Run, sight: &Sight) -> mlua::Result<()> {
         let lua = self.sandbox.lua();
-        let script = self.sandbox.require(&run.module)?;
+        let script: Table = self.sandbox.require(&run.module)?;
         let missing = |what: &str| mlua::Error::runtime(format!("the script has no {what}"));
         let name = match &run.phase {
             Some(name) => name.clone(),

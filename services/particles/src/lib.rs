@@ -20,6 +20,9 @@ use crate::sources::Sources;
 /// After a longer jump of game time, in a load or under warp, the old particles mean nothing.
 const LONGEST_STEP_S: f64 = 5.0;
 
+/// The effects then start from this long ago, so that a paused replay shows its flame.
+const HEAD_START_S: f64 = 1.0;
+
 pub fn service() -> Service {
     let cadence = Cadence { period: Duration::from_millis(250), woken_by: Some(Topic::of::<Frame>()) };
     Service::edge("particles", cadence, |context| {
@@ -61,9 +64,9 @@ impl Edge for Emitter {
             return Ok(());
         };
 
-        let mut seconds = frame.time.since(self.time.replace(frame.time).unwrap_or(frame.time));
+        let mut seconds = self.time.replace(frame.time).map_or(f64::MAX, |before| frame.time.since(before));
         if !(0.0..LONGEST_STEP_S).contains(&seconds) {
-            (self.pool, seconds) = (Pool::default(), 0.0);
+            (self.pool, seconds) = (Pool::default(), HEAD_START_S);
             self.events.clear();
         }
         let scene = sources::Scene { system, world, frame: &frame, structures: &self.structures };

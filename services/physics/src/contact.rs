@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use apsis_astro::{Orientation, level_axes};
 use apsis_ground::{corner_height, direction, locate, side_m};
 use apsis_kernel::Error;
-use apsis_messages::{BodyFixed, Happening, Inertial, Name, PAGE_CELLS, Part, Rotation, Vector, VesselFixed};
+use apsis_messages::{BodyFixed, Contact, Happening, Inertial, Name, PAGE_CELLS, Part, Rotation, Vector, VesselFixed};
 use glam::{DVec2, DVec3};
 use rapier3d_f64::prelude::{ColliderBuilder, MassProperties, PhysicsWorld, Pose, RigidBodyBuilder};
 
@@ -134,7 +134,7 @@ pub(crate) fn step(
     (parameters.dt, parameters.num_solver_iterations, parameters.num_internal_pgs_iterations) = (push.seconds, 8, 4);
     parameters.normalized_max_linear_velocity = f64::MAX;
     parameters.normalized_prediction_distance += (arrival_m_s + motion.spin.length() * vessel.reach_m()) * push.seconds;
-    world.insert_collider(ground_collider(vessel, close, &motion, surroundings)?.friction(FRICTION), None);
+    let ground = world.insert_collider(ground_collider(vessel, close, &motion, surroundings)?.friction(FRICTION), None);
     let handle = world.insert_body(
         RigidBodyBuilder::dynamic()
             .pose(Pose::from_parts(DVec3::ZERO, motion.attitude.quaternion))
@@ -146,8 +146,10 @@ pub(crate) fn step(
                 vessel.mass.inertia_kg_m2,
             )),
     );
-    for hull in close.iter().filter_map(|&index| part_collider(vessel, &vessel.parts[index])) {
-        world.insert_collider(hull.density(0.0).friction(FRICTION), Some(handle));
+    let mut hulls = Vec::new();
+    for part in close.iter().map(|&index| &vessel.parts[index]) {
+        let hull = part_collider(vessel, part).map(|hull| hull.density(0.0).friction(FRICTION));
+        hulls.extend(hull.map(|hull| (part.id.clone(), world.insert_collider(hull, Some(handle)))));
     }
     world.bodies[handle].add_torque((motion.attitude * push.torque).xyz, true);
     world.step();
@@ -158,7 +160,14 @@ pub(crate) fn step(
     motion.attitude = Rotation::new(body.rotation().normalize());
     motion.give_to(vessel, &orientations[1]);
 
-    let touches = world.contact_pairs().any(|pair| pair.total_impulse_magnitude() > 0.0);
+    let contact = |(part, hull)| {
+        let pair = world.contact_pair(ground, hull).filter(|pair| pair.total_impulse_magnitude() > 0.0)?;
+        let impulse = if pair.collider1 == ground { pair.total_impulse() } else { -pair.total_impulse() };
+        Some(Contact { part, force_n: orientations[0].rotation * Vector::new(impulse / push.seconds) })
+    };
+    let contacts: Vec<_> = hulls.into_iter().filter_map(contact).collect();
+    let touches = !contacts.is_empty();
+    vessel.forces.get_or_insert_default().contacts = contacts;
     if touches && vessel.footing.replace(surroundings.ground(vessel.body, motion.position)?.footing).is_none() {
         vessel.happenings.push(Happening::Touchdown { speed_m_s: arrival_m_s });
     }

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use apsis_astro::Field;
 use apsis_kernel::{Error, Outbox};
-use apsis_messages::{Command, Event, Pace, STEP_US, Setup, Stages, StarSystem, Structure, Time, VesselId, World};
+use apsis_messages::{
+    Command, Event, Forces, Pace, STEP_US, Setup, Stages, StarSystem, Structure, Time, VesselId, World,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::pacing::{FASTEST_ACTIVE_WARP, Pacing};
@@ -44,6 +47,12 @@ impl Flight {
             awaits_logic: true,
             stages_changed: true,
         })
+    }
+
+    /// Whether every index in it points at something, which a file cannot be trusted for.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_sound = |vessel: &Vessel| vessel.body < self.system.bodies.len() && launch::is_ordered(&vessel.parts);
+        !self.vessels.is_empty() && self.vessels.iter().all(is_sound)
     }
 
     pub(crate) fn obey(&mut self, command: &Command) {
@@ -118,9 +127,25 @@ impl Flight {
         Time(self.start.0 + (time.0 - self.start.0 + STEP_US - 1) / STEP_US * STEP_US)
     }
 
+    /// Says what acted on each vessel. One that was not stepped had only gravity to move it.
+    pub(crate) fn probe(&self, surroundings: &mut Surroundings, outbox: &mut Outbox) {
+        for vessel in self.vessels.iter().filter(|vessel| !vessel.parts.is_empty()) {
+            outbox.send(vessel.forces.clone().unwrap_or_else(|| {
+                let pole = surroundings.orientation(vessel.body, self.time).pole;
+                let field = Field::new(&mut surroundings.ephemeris, vessel.body, pole, self.time, 0.0);
+                Forces {
+                    vessel: vessel.id,
+                    gravity_n: field.at(&self.system, vessel.position) * vessel.mass.mass_kg,
+                    ..Forces::default()
+                }
+            }));
+        }
+    }
+
     pub(crate) fn report(&mut self, pace: Pace, outbox: &mut Outbox) {
         self.stages_changed |= self.vessels[0].restructured;
         for vessel in &mut self.vessels {
+            vessel.forces = None;
             if std::mem::take(&mut vessel.restructured) {
                 outbox.send(Structure { vessel: vessel.id, parts: vessel.parts.clone() });
             }

@@ -2,7 +2,7 @@
 
 use apsis_astro::{Field, State, ambient};
 use apsis_kernel::Error;
-use apsis_messages::{Happening, Time, Vector};
+use apsis_messages::{Forces, Happening, Time, Vector};
 
 use crate::contact::{self, Nearness};
 use crate::surroundings::Surroundings;
@@ -38,6 +38,16 @@ pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut
     let gravity =
         Field::new(&mut surroundings.ephemeris, vessel.body, orientation.pole, from, seconds / 2.0).at(&system, middle);
     let (acceleration, torque) = (felt + gravity, propulsion.torque + drag.torque);
+
+    vessel.forces = Some(Forces {
+        vessel: vessel.id,
+        gravity_n: gravity * vessel.mass.mass_kg,
+        thrust_n: vessel.attitude * propulsion.force,
+        air_n: vessel.attitude * drag.force,
+        steering_n_m: propulsion.torque,
+        air_n_m: drag.torque,
+        contacts: Vec::new(),
+    });
 
     if let Nearness::Close(parts) = nearness {
         let velocity_before = vessel.velocity;

@@ -2,10 +2,15 @@
 
 use apsis_astro::{direction_of, level_axes};
 use apsis_kernel::Error;
-use apsis_messages::{NewVessel, Place, Rotation, Time, Vector, VesselId};
+use apsis_messages::{NewVessel, Part, Place, Rotation, Time, Vector, VesselId};
 
 use crate::surroundings::Surroundings;
 use crate::vessel::Vessel;
+
+/// Whether every part is listed after its parent.
+pub(crate) fn is_ordered(parts: &[Part]) -> bool {
+    parts.iter().enumerate().all(|(index, part)| part.parent.is_none_or(|parent| parent < index))
+}
 
 pub(crate) fn place(
     id: VesselId,
@@ -18,8 +23,7 @@ pub(crate) fn place(
         .system()
         .index_of(&new.body)
         .ok_or_else(|| format!("there is no body `{}`", new.body))?;
-    let is_ordered = new.parts.iter().enumerate().all(|(index, part)| part.parent.is_none_or(|parent| parent < index));
-    if new.parts.is_empty() || !is_ordered {
+    if new.parts.is_empty() || !is_ordered(&new.parts) {
         return Err(format!("`{}` must have parts, each listed after its parent", new.name).into());
     }
     let mut vessel = Vessel::new(id, new.name.clone(), new.parts.clone(), body);

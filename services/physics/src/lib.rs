@@ -19,7 +19,7 @@ mod surroundings;
 mod vessel;
 
 use apsis_kernel::{Context, Core, Error, Inbox, Outbox, Service, Snapshot};
-use apsis_messages::{Command, Event, Pace, Piloting, Setup, Stages, StarSystem, Structure, World};
+use apsis_messages::{Command, Event, Forces, Pace, Piloting, Probe, Setup, Stages, StarSystem, Structure, World};
 
 use crate::flight::Flight;
 use crate::pacing::Pacing;
@@ -30,6 +30,8 @@ pub fn service() -> Service {
         .hears::<Setup>()
         .hears::<Command>()
         .hears::<Piloting>()
+        .hears::<Probe>()
+        .says::<Forces>()
         .says::<StarSystem>()
         .says::<Structure>()
         .says::<Stages>()
@@ -62,6 +64,9 @@ impl Core for Physics {
         }
         if let Some((flight, surroundings)) = &mut self.flight {
             let pace = flight.advance(&self.pacing, surroundings)?;
+            if inbox.all::<Probe>().next().is_some() {
+                flight.probe(surroundings, outbox);
+            }
             flight.report(pace, outbox);
         }
         Ok(())
@@ -74,6 +79,9 @@ impl Core for Physics {
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         let (flight, pacing): (Option<Flight>, _) = snapshot.read()?;
+        if flight.as_ref().is_some_and(|flight| !flight.is_sound()) {
+            return Err("the saved flight is inconsistent".into());
+        }
         self.pacing = pacing;
         self.flight = flight.map(|mut flight| {
             flight.vessels.iter_mut().for_each(|vessel| vessel.refit());

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use apsis_astro::Orientation;
 use apsis_craft::{MassProperties, Plumbing};
-use apsis_messages::{BodyFixed, Coast, Controls, Happening, Inertial, Name, Part, Rotation, Time, Vector};
+use apsis_messages::{BodyFixed, Coast, Controls, Forces, Happening, Inertial, Name, Part, Rotation, Time, Vector};
 use apsis_messages::{VesselFixed, VesselId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -66,6 +66,8 @@ pub(crate) struct Vessel {
     pub(crate) happenings: Vec<Happening>,
     #[serde(skip)]
     pub(crate) restructured: bool,
+    #[serde(skip)]
+    pub(crate) forces: Option<Forces>,
 }
 
 impl Vessel {
@@ -91,6 +93,7 @@ impl Vessel {
             ahead: VecDeque::new(),
             happenings: Vec::new(),
             restructured: true,
+            forces: None,
         }
     }
 
@@ -200,7 +203,9 @@ impl Vessel {
         }
         let mut debris = Vec::new();
         for (id, separation) in (next_id.0..).map(VesselId).zip(separations) {
-            let mut piece = Vessel::new(id, format!("{} debris", self.name).into(), separation.parts, self.body);
+            let heaviest = separation.parts.iter().max_by(|a, b| a.kind.mass_kg.total_cmp(&b.kind.mass_kg));
+            let name = format!("{} debris ({})", self.name, heaviest.map_or("", |part| &part.kind.title));
+            let mut piece = Vessel::new(id, name.into(), separation.parts, self.body);
             piece.move_as_part_of(&whole);
             let away = whole.attitude * (piece.mass.centre_m - self.mass.centre_m).unit() * separation.impulse_n_s;
             piece.velocity += away / piece.mass.mass_kg;

@@ -19,6 +19,9 @@ pub trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
 
 impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
+/// Gives the window to draw in, or when passed `true` a new one in its place.
+pub type Windows = Arc<dyn Fn(bool) -> Result<Arc<dyn Window>, Error> + Send + Sync>;
+
 pub(crate) struct Gpu {
     pub(crate) device: Device,
     pub(crate) queue: Queue,
@@ -28,7 +31,14 @@ pub(crate) struct Gpu {
     failure: Arc<OnceLock<String>>,
 }
 
-pub(crate) fn open(window: Option<Arc<dyn Window>>) -> Result<(Gpu, Option<Screen>), Error> {
+/// Each instance gets a surface of its own. Where a hung one still holds the window, it gets a new window as well.
+pub(crate) fn open(windows: Option<&Windows>) -> Result<(Gpu, Option<Screen>), Error> {
+    let Some(windows) = windows else { return open_on(None) };
+    let (gpu, screen) = open_on(Some(windows(false)?))?;
+    if gpu.check().is_ok() { Ok((gpu, screen)) } else { open_on(Some(windows(true)?)) }
+}
+
+fn open_on(window: Option<Arc<dyn Window>>) -> Result<(Gpu, Option<Screen>), Error> {
     let instance = Instance::new(InstanceDescriptor::new_without_display_handle_from_env());
     let surface = window.map(|window| instance.create_surface(window)).transpose().map_err(|_| NO_GPU)?;
     let options = RequestAdapterOptions {
@@ -47,7 +57,7 @@ pub(crate) fn open(window: Option<Arc<dyn Window>>) -> Result<(Gpu, Option<Scree
     let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
     device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(on_error.set(error.to_string()))));
     device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the GPU was lost: {why}"))));
-    let screen = surface.map(|surface| Screen::new(surface, &adapter)).transpose()?;
+    let screen = surface.map(|surface| Screen::new(surface, &adapter, &device)).transpose()?;
     let info = adapter.get_info();
     Ok((Gpu { device, queue, name: info.name, is_software: info.device_type == DeviceType::Cpu, failure }, screen))
 }
@@ -268,5 +278,18 @@ impl Stream {
 
     pub(crate) fn all(&self) -> BufferSlice<'_> {
         self.0.slice(..)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_lost_device_is_an_error_which_restarts_the_service() {
+        let (gpu, _) = super::open(None).unwrap();
+        assert!(gpu.check().is_ok());
+        gpu.device.destroy();
+        let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
+        assert!(gpu.check().unwrap_err().to_string().contains("the GPU was lost"));
+        assert!(super::open(None).is_ok());
     }
 }

@@ -10,6 +10,7 @@ mod model;
 mod noise;
 mod overlay;
 mod painter;
+mod presenter;
 mod preset;
 mod quadtree;
 mod screen;
@@ -25,18 +26,21 @@ use std::time::Duration;
 
 use apsis_content::{ContentError, Source};
 use apsis_kernel::{Cadence, Clock, Context, Edge, Error, Inbox, Outbox, Service, Topic};
-use apsis_messages::{Capture, Drawn, Frame, Graphics, GraphicsChoice, Particles, Picture, StarSystem, Structure};
+use apsis_messages::{
+    Capture, Drawn, Frame, Graphics, GraphicsChoice, Particles, Picture, Pixels, StarSystem, Structure,
+};
 use apsis_messages::{UiTexture, VesselId};
 
-pub use crate::gpu::Window;
+pub use crate::gpu::{Window, Windows};
 use crate::painter::Painter;
+pub use crate::presenter::presented;
 use crate::preset::Preset;
 use crate::screen::Screen;
 
-/// With no window, it draws only when asked for a picture.
-pub fn service(window: Option<Arc<dyn Window>>, choice: GraphicsChoice) -> Service {
+/// With no window it returns pixels: of every frame when live, and when stepped only of those asked for.
+pub fn service(windows: Option<Windows>, choice: GraphicsChoice) -> Service {
     let cadence = Cadence { period: Duration::from_millis(250), woken_by: Some(Topic::of::<Frame>()) };
-    Service::edge("renderer", cadence, move |context| Renderer::new(context, window.clone(), choice))
+    Service::edge("renderer", cadence, move |context| Renderer::new(context, windows.as_ref(), choice))
         .hears::<StarSystem>()
         .hears::<Structure>()
         .hears::<Frame>()
@@ -46,6 +50,7 @@ pub fn service(window: Option<Arc<dyn Window>>, choice: GraphicsChoice) -> Servi
         .says::<Graphics>()
         .says::<Drawn>()
         .says::<Picture>()
+        .says::<Pixels>()
 }
 
 /// Validates every shader at each preset, and every model, without a GPU.
@@ -75,8 +80,8 @@ struct Renderer {
 }
 
 impl Renderer {
-    fn new(context: Context, window: Option<Arc<dyn Window>>, choice: GraphicsChoice) -> Result<Self, Error> {
-        let (gpu, screen) = gpu::open(window)?;
+    fn new(context: Context, windows: Option<&Windows>, choice: GraphicsChoice) -> Result<Self, Error> {
+        let (gpu, screen) = gpu::open(windows)?;
         let preset = Preset::choose(choice, gpu.is_software);
         let graphics = Some(Graphics { adapter: gpu.name.clone(), low: !preset.is_high });
         let format = screen.as_ref().map_or(wgpu::TextureFormat::Rgba8Unorm, Screen::format);
@@ -107,14 +112,22 @@ impl Edge for Renderer {
         // A software GPU compiles shaders as it first meets them, and can take seconds over any frame.
         self.context.slowly(|| {
             if std::mem::take(&mut self.owes_picture) {
-                outbox.send(self.painter.picture(&subject)?);
+                outbox.send(self.painter.picture(&subject, true)?);
             }
-            if let Some(screen) = self.screen.as_mut().filter(|_| is_new) {
-                // The first frame waits for its ground, so that nobody sees the pad float over a coarse planet.
-                if self.painter.show(&subject, screen, self.frames == 0)? {
-                    self.frames += 1;
-                    outbox.send(Drawn { frames: self.frames });
-                }
+            // The first frame waits for its ground, so that nobody sees the pad float over a coarse planet.
+            let is_first = self.frames == 0;
+            let was_shown = match &mut self.screen {
+                _ if !is_new || clock.stepped => false,
+                Some(screen) => self.painter.show(&subject, screen, is_first)?,
+                None => self
+                    .painter
+                    .picture(&subject, is_first)
+                    .map(|picture| outbox.send(Pixels { picture }))
+                    .map(|()| true)?,
+            };
+            if was_shown {
+                self.frames += 1;
+                outbox.send(Drawn { frames: self.frames });
             }
             Ok(())
         })

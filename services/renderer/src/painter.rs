@@ -162,17 +162,16 @@ impl Painter {
         self.ground.prepare(&self.gpu, &self.context, subject, complete)?;
         let size = subject.frame.viewport.size;
         let Some(surface) = screen.acquire(&self.gpu.device, size)? else { return Ok(false) };
-        let scale = (self.preset.most_pixels / f64::from(size[0] * size[1])).sqrt().min(1.0);
-        let scene_size = size.map(|pixels| (f64::from(pixels) * scale).ceil() as u32);
+        let scene_size = self.preset.scene_size(size);
         let encoder = self.paint(subject, scene_size, &surface.texture.create_view(&TextureViewDescriptor::default()));
         self.gpu.queue.submit([encoder.finish()]);
         self.gpu.queue.present(surface);
         self.gpu.check().map(|()| true)
     }
 
-    /// Draws off screen, at full size and with all the ground.
-    pub(crate) fn picture(&mut self, subject: &Subject) -> Result<Picture, Error> {
-        self.ground.prepare(&self.gpu, &self.context, subject, true)?;
+    /// Draws off screen. With `complete` that is at full size and with all the ground.
+    pub(crate) fn picture(&mut self, subject: &Subject, complete: bool) -> Result<Picture, Error> {
+        self.ground.prepare(&self.gpu, &self.context, subject, complete)?;
         let size @ [width, height] = subject.frame.viewport.size;
         let target = self.gpu.texture(
             [width, height, 1],
@@ -180,7 +179,7 @@ impl Painter {
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
             1,
         );
-        let mut encoder = self.paint(subject, size, &target);
+        let mut encoder = self.paint(subject, if complete { size } else { self.preset.scene_size(size) }, &target);
         let row_bytes = (4 * width).next_multiple_of(COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = self.gpu.buffer((row_bytes * height) as usize, BufferUsages::MAP_READ);
         let layout = TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(row_bytes), rows_per_image: None };

@@ -54,6 +54,12 @@ const HIGH: Preset = Preset {
 };
 
 impl Preset {
+    /// The size to draw the scene at, for a window of this size.
+    pub(crate) fn scene_size(&self, window: [u32; 2]) -> [u32; 2] {
+        let scale = (self.most_pixels / f64::from(window[0] * window[1])).sqrt().min(1.0);
+        window.map(|pixels| (f64::from(pixels) * scale).ceil() as u32)
+    }
+
     pub(crate) fn choose(choice: GraphicsChoice, is_software: bool) -> Self {
         match choice {
             GraphicsChoice::Low | GraphicsChoice::Auto if is_software => Self { most_pixels: SOFTWARE_PIXELS, ..LOW },

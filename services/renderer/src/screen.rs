@@ -12,7 +12,7 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    pub(crate) fn new(surface: Surface<'static>, adapter: &Adapter) -> Result<Self, Error> {
+    pub(crate) fn new(surface: Surface<'static>, adapter: &Adapter, device: &Device) -> Result<Self, Error> {
         let mut configuration =
             surface.get_default_config(adapter, 1, 1).ok_or("the GPU cannot draw in this window")?;
         // The shaders write sRGB themselves.
@@ -21,6 +21,8 @@ impl Screen {
             [TextureFormat::Bgra8Unorm, TextureFormat::Rgba8Unorm].into_iter().find(|format| offered.contains(format));
         configuration.format = plain.ok_or("the window offers no 8-bit format")?;
         configuration.present_mode = PresentMode::AutoVsync;
+        // Tried at once, so that a window that is refused shows before any shader is compiled.
+        surface.configure(device, &configuration);
         Ok(Self { surface, configuration, is_configured: false })
     }
 

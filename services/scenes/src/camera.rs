@@ -24,6 +24,9 @@ pub(crate) struct Shot {
     /// Of the line of sight, above level.
     pitch_deg: f64,
     distance_m: f64,
+    /// Moves the focus east, north and up.
+    #[serde(default)]
+    shift_m: [f64; 3],
     pub(crate) field_deg: f64,
     /// Draws the path ahead.
     pub(crate) path: Option<PathStyle>,
@@ -184,6 +187,7 @@ impl Camera {
             Axes::Vessel => [Vector::X, Vector::Y, Vector::Z].map(|axis| pose.attitude * axis),
             Axes::Stars => level_axes(orientations[home].pole, Vector::new(DVec3::X)),
         };
+        let focus = focus + east * shot.shift_m[0] + north * shot.shift_m[1] + up * shot.shift_m[2];
         let (heading, pitch) = (shot.heading_deg.to_radians(), shot.pitch_deg.clamp(-89.9, 89.9).to_radians());
         let sight = (north * heading.cos() + east * heading.sin()) * pitch.cos() + up * pitch.sin();
         let mut eye = focus - sight * shot.distance_m.max(0.5);

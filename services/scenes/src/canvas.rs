@@ -77,6 +77,11 @@ pub(crate) fn api(lua: &Lua) -> mlua::Result<Table> {
         canvas.has_pointer |= response.contains_pointer();
         Ok((response.clicked(), response.hovered()))
     })?;
+    add(lua, &ui, "slider", |canvas, (x, y, width, height): (f32, f32, f32, f32)| {
+        let response = canvas.ui.allocate_rect(rect(x, y, width, height), Sense::CLICK | Sense::DRAG);
+        canvas.has_pointer |= response.contains_pointer();
+        Ok(response.interact_pointer_pos().map(|pointer| ((pointer.x - x) / width).clamp(0.0, 1.0)))
+    })?;
     Ok(ui)
 }
 

@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use apsis_astro::Ephemeris;
 use apsis_kernel::{Cadence, Clock, Context, Edge, Error, Inbox, Outbox, Service, Snapshot, Topic};
+use apsis_messages::{Alert, Bulk, Overview, Playback, Recall, SceneState, Services, Traffic};
 use apsis_messages::{Command, Drawn, Errand, Event, Frame, Input, Mission, Notice, Pace, Settings, Stages};
 use apsis_messages::{StarSystem, Structure, UiTexture, VesselId, Viewport, World};
 
@@ -43,6 +44,13 @@ pub fn service() -> Service {
         .hears::<Settings>()
         .hears::<Viewport>()
         .hears::<Input>()
+        .hears::<Alert>()
+        .hears::<Services>()
+        .hears::<Playback>()
+        .hears::<Overview>()
+        .hears::<Traffic>()
+        .hears::<Recall>()
+        .says::<SceneState>()
         .says::<Command>()
         .says::<Errand>()
         .says::<UiTexture>()
@@ -57,6 +65,11 @@ struct Known {
     mission: Option<Arc<Mission>>,
     settings: Option<Arc<Settings>>,
     viewport: Option<Arc<Viewport>>,
+    alert: Option<Arc<Alert>>,
+    services: Option<Arc<Services>>,
+    playback: Option<Arc<Playback>>,
+    overview: Option<Arc<Overview>>,
+    traffic: Option<Arc<Traffic>>,
     structures: BTreeMap<VesselId, Arc<Structure>>,
 }
 
@@ -67,6 +80,11 @@ impl Known {
         self.mission = inbox.last().or(self.mission.take());
         self.settings = inbox.last().or(self.settings.take());
         self.viewport = inbox.last().or(self.viewport.take());
+        self.alert = inbox.last().or(self.alert.take());
+        self.services = inbox.last().or(self.services.take());
+        self.playback = inbox.last().or(self.playback.take());
+        self.overview = inbox.last().or(self.overview.take());
+        self.traffic = inbox.last().or(self.traffic.take());
         self.structures.extend(inbox.shared::<Structure>().map(|structure| (structure.vessel, structure)));
     }
 }
@@ -82,6 +100,8 @@ struct Scenes {
     outlook: Outlook,
     interface: Interface,
     last_frame_s: Option<f64>,
+    /// The state that was last sent.
+    announced: apsis_lua::Plain,
 }
 
 impl Scenes {
@@ -97,6 +117,7 @@ impl Scenes {
             camera: Camera::default(),
             outlook: Outlook::default(),
             last_frame_s: None,
+            announced: apsis_lua::Plain::default(),
         })
     }
 }
@@ -105,7 +126,15 @@ impl Edge for Scenes {
     fn frame(&mut self, clock: Clock, inbox: &Inbox, outbox: &mut Outbox) -> Result<(), Error> {
         let dt_s = clock.now_s - self.last_frame_s.replace(clock.now_s).unwrap_or(clock.now_s);
         self.known.learn(inbox);
-        if let Some(system) = inbox.last::<StarSystem>() {
+        // A scene of another version may have kept its state in another form, and is then simply not recalled.
+        if let Some(state) =
+            inbox.last::<Recall>().and_then(|recall| Snapshot { state: recall.state.to_vec(), hash: 0 }.read().ok())
+        {
+            self.script.state = state;
+        }
+        if let Some(system) =
+            inbox.last::<StarSystem>().filter(|new| self.ephemeris.as_ref().is_none_or(|old| old.system() != new))
+        {
             self.ephemeris = Some(Ephemeris::new(system));
         }
         if inbox.last::<World>().is_some_and(|world| self.timeline.add(world)) {
@@ -137,6 +166,10 @@ impl Edge for Scenes {
             frame.interface = self
                 .interface
                 .draw(clock, **viewport, inbox, outbox, |canvas, outbox| script.draw(canvas, &pins, outbox))?;
+        }
+        if self.announced != self.script.state {
+            self.announced = self.script.state.clone();
+            outbox.send(SceneState { state: Bulk(Snapshot::new(&self.announced, &())?.state) });
         }
         outbox.send(frame);
         Ok(())

@@ -22,14 +22,8 @@ impl Outlook {
             return *self = Self::default();
         }
         let ask = || {
-            let now = || Coast {
-                body: vessel.body.clone(),
-                time: world.time,
-                position_m: vessel.position_m,
-                velocity_m_s: vessel.velocity_m_s,
-            };
             context.ask(
-                Predict { system: system.clone(), coast: vessel.coast.clone().unwrap_or_else(now), from: world.time },
+                Predict { system: system.clone(), coast: Coast::of(vessel, world.time), from: world.time },
                 Priority::Normal,
             )
         };

@@ -36,6 +36,10 @@ struct Listed<'a> {
     situation: Situation,
 }
 
+fn view<T: Serialize + 'static>(message: &Option<Arc<T>>) -> Option<View> {
+    message.clone().map(|message| View::new(message, |message| &**message))
+}
+
 impl Briefing<'_> {
     fn to_table(&self, lua: &Lua) -> mlua::Result<Table> {
         let (frame, known) = (lua.create_table()?, self.known);
@@ -62,8 +66,12 @@ impl Briefing<'_> {
         frame.raw_set("pace", to_lua(lua, &known.pace)?)?;
         frame.raw_set("mission", to_lua(lua, &known.mission.clone().unwrap_or_default())?)?;
         frame.raw_set("stages", to_lua(lua, known.stages.as_ref().map_or(&[][..], |stages| &stages.stages))?)?;
-        frame
-            .raw_set("settings", known.settings.clone().map(|settings| View::new(settings, |settings| &**settings)))?;
+        frame.raw_set("settings", view(&known.settings))?;
+        frame.raw_set("alert", to_lua(lua, &known.alert.as_ref().filter(|alert| !alert.title.is_empty()))?)?;
+        frame.raw_set("playback", to_lua(lua, &known.playback.as_ref().filter(|playback| playback.active))?)?;
+        frame.raw_set("services", view(&known.services))?;
+        frame.raw_set("overview", view(&known.overview))?;
+        frame.raw_set("traffic", view(&known.traffic))?;
         frame.raw_set("events", to_lua(lua, &self.inbox.all::<Event>().collect::<Vec<_>>())?)?;
         frame.raw_set("notices", self.inbox.all::<Notice>().map(|notice| &*notice.text).collect::<Vec<_>>())?;
         Ok(frame)

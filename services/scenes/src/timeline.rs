@@ -51,13 +51,14 @@ impl Timeline {
     pub(crate) fn advance(&mut self, clock: Clock, dt_s: f64, pace: &Pace) -> Option<Moment> {
         let newest = self.worlds.back().filter(|world| !world.vessels.is_empty())?.clone();
         let rate = if pace.paused { 0.0 } else { pace.warp };
-        let target = newest.time.plus(-LAG_TICKS * rate * STEP_US as f64 / 1e6);
+        let target =
+            newest.time.plus(if pace.paused { 0.0 } else { -LAG_TICKS * pace.span_s.max(rate * STEP_US as f64 / 1e6) });
         let run_on = self.shown.plus(dt_s * rate);
         self.shown = run_on.plus(target.since(run_on) * (PULL * dt_s).min(1.0)).clamp(self.worlds[0].time, newest.time);
 
         let later = self.worlds.iter().position(|world| world.time >= self.shown)?;
         let (mut before, mut after) = (&self.worlds[later.saturating_sub(1)], &self.worlds[later]);
-        if clock.stepped || after.time.since(before.time) > LONGEST_GAP_S {
+        if clock.stepped || pace.paused || after.time.since(before.time) > LONGEST_GAP_S {
             (before, after, self.shown) = (&newest, &newest, newest.time);
         }
         let pose = |vessel: &Vessel| {

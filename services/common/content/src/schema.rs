@@ -47,6 +47,9 @@ fn check_value(name: &str, value: &Spanned<DeValue>, schema: &Value) -> Result<(
         Err((value.span().start, format!("`{name}` must {problem}")))
     };
     match value.get_ref() {
+        DeValue::Table(_) if keyword(schema, "items").is_some() => {
+            Err((value.span().start, format!("`{name}` is a list: write [[{name}]], with two brackets")))
+        }
         DeValue::Table(table) => check_table(table, schema),
         DeValue::Array(items) => {
             within(items.len() as f64, "minItems", "maxItems", " items long")?;

@@ -70,7 +70,7 @@ impl Sandbox {
     }
 
     /// What `scripts/a/b.lua` returns, for the name `a.b`. It is run once.
-    pub fn require(&self, name: &str) -> mlua::Result<Table> {
+    pub fn require<R: FromLuaMulti>(&self, name: &str) -> mlua::Result<R> {
         self.call(&self.require, name)
     }
 
@@ -160,7 +160,7 @@ mod tests {
 
     fn run(script: &'static str) -> Result<Plain, String> {
         let sandbox = Sandbox::new(OneScript(script), |_, _| Ok(())).unwrap();
-        let result = sandbox.require("test").and_then(|table| Plain::read(&mlua::Value::Table(table)));
+        let result = sandbox.require::<Table>("test").and_then(|table| Plain::read(&mlua::Value::Table(table)));
         result.map_err(|error| ScriptError::new("scripts/test.lua", &error).0)
     }
 

@@ -1,0 +1,10 @@
+//! Services in other processes, which speak length-prefixed MessagePack on their standard input and output.
+
+mod child;
+mod proxy;
+mod serve;
+mod wire;
+
+pub use proxy::{ProgramError, program};
+pub use serve::serve;
+pub use wire::PROTOCOL;

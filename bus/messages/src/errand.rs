@@ -1,0 +1,44 @@
+//! What a scene asks of the host, and what the host asks of the player.
+
+use crate::ServiceAction;
+
+data! {
+    /// Something that a scene asks the host to do.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Errand {
+        /// Starts the scenario again, as a new recording.
+        Restart,
+        /// Goes back ten seconds, as a new recording.
+        Rewind,
+        QuickSave,
+        QuickLoad,
+        /// Goes on with the flight that was under way when the game was last cut off.
+        Resume,
+        /// Closes the alert.
+        Dismiss,
+        /// Keeps this flight's recording from being pruned.
+        Keep,
+        Screenshot,
+        Service { name: String, action: ServiceAction },
+        /// In the viewer: plays at a multiple of the recorded pace, or with 0 pauses.
+        Play { speed: f64 },
+        Seek { elapsed_s: f64 },
+        Step { ticks: i64 },
+        /// In the viewer: flies on from the tick that is shown, as a new recording.
+        TakeOver,
+        Quit,
+    }
+
+    /// A question that the game waits on. With no title there is none.
+    #[derive(Default)]
+    pub struct Alert {
+        pub title: String,
+        pub text: String,
+        pub choices: Vec<Choice>,
+    }
+
+    pub struct Choice {
+        pub label: String,
+        pub errand: Errand,
+    }
+}

@@ -1,0 +1,73 @@
+"""An orbit predictor on SciPy, with a body's point mass and flattening. It leaves out the other bodies.
+
+apsis run orbit --service 'predictor=python3 predictor.py'
+"""
+
+from typing import Any
+
+import numpy as np
+from apsis_bus import RefusedError, Request, Worker, serve
+from apsis_bus import messages as m
+from numpy.typing import NDArray
+from scipy.integrate import solve_ivp
+
+Array = NDArray[np.float64]
+LONGEST_S = 60 * 86400.0
+POINTS = 400
+
+
+def pole_of(body: m.Body) -> Array:
+    ascension, declination = np.radians([body["spin"]["pole_right_ascension"][0], body["spin"]["pole_declination"][0]])
+    across = np.cos(declination)
+    return np.array([across * np.cos(ascension), across * np.sin(ascension), np.sin(declination)])
+
+
+def predict(request: m.Predict) -> m.Path:
+    coast = request["coast"]
+    body = next((body for body in request["system"]["bodies"] if body["name"] == coast["body"]), None)
+    if body is None:
+        raise RefusedError(f"there is no body `{coast['body']}`")
+    gm, pole, shape = body["gm_m3_s2"], pole_of(body), body["oblateness"]
+    bulge = 1.5 * shape["j2"] * shape["radius_m"] ** 2 if shape else 0.0
+
+    def motion(_: float, state: Array) -> Array:
+        position, squared, north = state[:3], state[:3] @ state[:3], state[:3] @ pole
+        pull = position + bulge / squared * (position * (1 - 5 * north**2 / squared) + 2 * north * pole)
+        return np.concatenate([state[3:], -gm / squared**1.5 * pull])
+
+    def climb(_: float, state: Array) -> float:
+        return float(state[:3] @ state[3:])
+
+    def altitude(_: float, state: Array) -> float:
+        return float(np.linalg.norm(state[:3])) - body["radius_m"]
+
+    vars(altitude).update(terminal=True, direction=-1)
+    state = np.array([*coast["position_m"], *coast["velocity_m_s"]])
+    inverse_axis = 2 / np.linalg.norm(state[:3]) - state[3:] @ state[3:] / gm
+    period_s = 2 * np.pi / np.sqrt(gm * inverse_axis**3) if inverse_axis > 0 else LONGEST_S
+    start_s = (request["from"] - coast["time"]) / 1e6
+    span = (0, start_s + min(period_s, LONGEST_S))
+    flown = solve_ivp(motion, span, state, "DOP853", dense_output=True, events=[climb, altitude], rtol=1e-11, atol=1e-6)
+
+    def mark(kind: m.MarkKind, seconds: float) -> m.Mark:
+        there = flown.sol(seconds)
+        time = coast["time"] + round(seconds * 1e6)
+        return {"kind": kind, "time": time, "position_m": there[:3].tolist(), "altitude_m": altitude(seconds, there)}
+
+    turns = [seconds for seconds in flown.t_events[0] if seconds > start_s]
+    marks = [mark("periapsis" if climb(0, flown.sol(seconds + 1)) > 0 else "apoapsis", seconds) for seconds in turns]
+    marks += [mark("impact", seconds) for seconds in flown.t_events[1]]
+    times = np.linspace(start_s, max(start_s, flown.t[-1]), POINTS)
+    microseconds = coast["time"] + np.round(times * 1e6).astype(np.int64)
+    return {"body": body["name"], "times": microseconds, "points_m": flown.sol(times)[:3].T, "marks": marks}
+
+
+class Predictor(Worker):
+    answers = (m.PREDICT,)
+
+    def answer(self, request: Request[Any, Any], message: m.Predict) -> m.Path:
+        return predict(message)
+
+
+if __name__ == "__main__":
+    serve(Predictor)

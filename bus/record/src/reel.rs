@@ -1,0 +1,309 @@
+//! A recording in memory. Any tick is reached from the keyframe before it, so a seek costs the same in any length.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use apsis_kernel::{Answered, Catalogue, Entry, Error, Given, Keyframe, Said, Sequencer, ServiceError, Tick};
+
+use crate::{ANSWERED, AnsweredEntry, BREAKDOWN, Breakdown, Ending, HASHES, Hashes, Item, JOURNAL, JournalEntry};
+use crate::{KEYFRAME, Reader, Recorder, SAID, SaidEntry};
+
+/// Of a recording that holds more than this once unpacked, only the start is loaded.
+const MOST_BYTES: usize = 2 << 30;
+
+/// The first place at which a replay differed from its recording.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the replay diverged at tick {tick}, in {service}")]
+pub struct Divergence {
+    pub tick: u64,
+    pub service: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReplayError {
+    #[error(transparent)]
+    Diverged(#[from] Divergence),
+    #[error(transparent)]
+    Service(#[from] ServiceError),
+}
+
+/// Positions in it count ticks as [`Sequencer::next_tick`] does: position n is just before tick n.
+pub struct Reel {
+    /// In order, and never empty. The first is where the reel starts.
+    keyframes: Vec<Keyframe>,
+    /// The time at each position, from the start to the end.
+    times_ns: Vec<u64>,
+    /// Tick after tick, one for each core service.
+    hashes: Vec<u32>,
+    given: BTreeMap<u64, Given>,
+    answered: Vec<Answered>,
+    /// The host's own channels.
+    notes: BTreeMap<Arc<str>, Vec<Item>>,
+    pub ending: Ending,
+    pub breakdown: Option<Breakdown>,
+    /// Why the journal cannot be run here, as when it has messages that this version lacks.
+    pub unplayable: Option<String>,
+}
+
+impl Reel {
+    pub fn starting_at(keyframe: Keyframe, time_ns: u64) -> Self {
+        let (hashes, given, answered, notes) = Default::default();
+        let (keyframes, times_ns) = (vec![keyframe], vec![time_ns]);
+        Self {
+            keyframes,
+            times_ns,
+            hashes,
+            given,
+            answered,
+            notes,
+            ending: Ending::Complete,
+            breakdown: None,
+            unplayable: None,
+        }
+    }
+
+    /// Reads as far as the recording is sound, keeping those of the host's channels that are `wanted`.
+    /// `None` if it ends before its first keyframe.
+    pub fn load(mut reader: Reader, catalogue: &Catalogue, wanted: impl Fn(&str) -> bool) -> Option<Self> {
+        let first = reader.find(|item| &*item.topic == KEYFRAME)?;
+        let mut reel =
+            Self::starting_at(first.decode::<Keyframe>().ok().filter(|first| first.tick < 1 << 60)?, first.time_ns);
+        let mut bytes = 0;
+        for item in &mut reader {
+            if ![JOURNAL, HASHES, KEYFRAME, SAID, ANSWERED, BREAKDOWN].contains(&&*item.topic) && !wanted(&item.topic) {
+                continue;
+            }
+            bytes += item.data.len() + size_of::<Item>();
+            let added = if bytes > MOST_BYTES {
+                Err("the rest is beyond the 2 GiB that are loaded".into())
+            } else {
+                reel.add(item, catalogue)
+            };
+            if let Err(error) = added {
+                reel.ending = Ending::Damaged(error.to_string());
+                return Some(reel);
+            }
+        }
+        reel.ending = reader.ending().cloned().unwrap_or(Ending::Complete);
+        Some(reel)
+    }
+
+    fn add(&mut self, item: Item, catalogue: &Catalogue) -> Result<(), Error> {
+        let mut open =
+            |encoded| catalogue.decode(encoded).inspect_err(|error| self.unplayable = Some(error.to_string())).ok();
+        match &*item.topic {
+            JOURNAL => {
+                let JournalEntry { tick, sender, message } = &item.decode()?;
+                let entry = open(message).map(|packet| Entry { sender: sender.as_str().into(), packet });
+                self.given.entry(*tick).or_default().journal.extend(entry);
+            }
+            SAID => {
+                let SaidEntry { tick, service, messages } = &item.decode()?;
+                let packets = messages.iter().filter_map(open).collect();
+                self.given.entry(*tick).or_default().said.push(Said { service: service.as_str().into(), packets });
+            }
+            ANSWERED => {
+                let AnsweredEntry { service, request, reply } = &item.decode()?;
+                let answered =
+                    open(reply).map(|reply| Answered { service: service.as_str().into(), request: *request, reply });
+                self.answered.extend(answered);
+            }
+            HASHES => self.add_hashes(item.decode()?)?,
+            KEYFRAME => match item.decode::<Keyframe>()? {
+                keyframe if keyframe.tick == self.end() => self.push_keyframe(keyframe),
+                _ => return Err("a keyframe is out of place".into()),
+            },
+            BREAKDOWN => self.breakdown = Some(item.decode()?),
+            _ => self.notes.entry(item.topic.clone()).or_default().push(item),
+        }
+        Ok(())
+    }
+
+    fn add_hashes(&mut self, Hashes { first_tick, ticks, steps_ns }: Hashes) -> Result<(), Error> {
+        if first_tick != self.end()
+            || steps_ns.len() != ticks.len()
+            || ticks.iter().any(|tick| tick.len() != self.width())
+        {
+            return Err(format!("the ticks after {} are missing", self.end()).into());
+        }
+        let mut time_ns: u64 = 0;
+        for (hashes, step_ns) in ticks.into_iter().zip(steps_ns) {
+            time_ns = time_ns.saturating_add(step_ns);
+            self.hashes.extend(hashes);
+            self.times_ns.push(time_ns);
+        }
+        Ok(())
+    }
+
+    /// Adds the tick that follows the end.
+    pub fn push(&mut self, tick: &Tick, time_ns: u64) {
+        self.hashes.extend(&tick.hashes);
+        self.times_ns.push(time_ns);
+        self.answered.extend(tick.given.answered.iter().cloned());
+        if !tick.given.journal.is_empty() || !tick.given.said.is_empty() {
+            self.given.insert(tick.number, tick.given.clone());
+        }
+    }
+
+    /// Adds a keyframe of the end.
+    pub fn push_keyframe(&mut self, keyframe: Keyframe) {
+        self.keyframes.push(keyframe);
+    }
+
+    /// Drops all that is not needed to reach the positions in a range.
+    pub fn keep_only(&mut self, positions: Range<u64>) {
+        let (start, end) = (self.keyframe_before(positions.start).tick, positions.end.clamp(self.start(), self.end()));
+        let (dropped, length, width) = ((start - self.start()) as usize, (end - self.start()) as usize, self.width());
+        self.times_ns = self.times_ns[dropped..=length].to_vec();
+        self.hashes = self.hashes[dropped * width..length * width].to_vec();
+        self.keyframes.retain(|keyframe| (start..=end).contains(&keyframe.tick));
+        self.given.retain(|tick, _| (start..end).contains(tick));
+    }
+
+    pub fn start(&self) -> u64 {
+        self.keyframes[0].tick
+    }
+
+    pub fn end(&self) -> u64 {
+        self.start() + self.times_ns.len() as u64 - 1
+    }
+
+    /// The core services, in the order of their hashes.
+    pub fn services(&self) -> impl Iterator<Item = &str> {
+        self.keyframes[0].services.iter().map(|(name, _)| &**name)
+    }
+
+    fn width(&self) -> usize {
+        self.keyframes[0].services.len()
+    }
+
+    pub fn time_ns(&self, position: u64) -> u64 {
+        self.times_ns[(position.clamp(self.start(), self.end()) - self.start()) as usize]
+    }
+
+    /// The last position whose time is not after this.
+    pub fn position_at(&self, time_ns: u64) -> u64 {
+        self.start() + self.times_ns.partition_point(|time| *time <= time_ns).saturating_sub(1) as u64
+    }
+
+    pub fn hashes(&self, tick: u64) -> &[u32] {
+        let at =
+            tick.checked_sub(self.start()).filter(|_| tick < self.end()).map(|index| index as usize * self.width());
+        at.map_or(&[], |at| &self.hashes[at..at + self.width()])
+    }
+
+    pub fn given(&self, tick: u64) -> Given {
+        self.given.get(&tick).cloned().unwrap_or_default()
+    }
+
+    /// The last keyframe that is not after a position.
+    pub fn keyframe_before(&self, position: u64) -> &Keyframe {
+        &self.keyframes[self.keyframes.partition_point(|keyframe| keyframe.tick <= position).saturating_sub(1)]
+    }
+
+    /// Whether an outside program has stood in for a core service by a position. Its state is then known only at keyframes.
+    pub fn has_stand_in_by(&self, position: u64) -> bool {
+        let keyframe = self.keyframe_before(position);
+        !keyframe.outside.is_empty()
+            || self.given.range(keyframe.tick..position.max(keyframe.tick)).any(|(_, given)| !given.said.is_empty())
+    }
+
+    /// How many messages of each sender, stand-in and outside worker a replay takes as they were recorded.
+    pub fn taken_on_trust(&self) -> BTreeMap<&str, usize> {
+        let journal = self.given.values().flat_map(|given| &given.journal).map(|entry| (&*entry.sender, 1));
+        let said = self.given.values().flat_map(|given| &given.said).map(|said| (&*said.service, said.packets.len()));
+        let mut counts = BTreeMap::new();
+        for (name, count) in journal.chain(said).chain(self.answered.iter().map(|answered| (&*answered.service, 1))) {
+            *counts.entry(name).or_default() += count;
+        }
+        counts
+    }
+
+    /// The messages of one of the host's channels.
+    pub fn notes(&self, topic: &str) -> &[Item] {
+        self.notes.get(topic).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those after the first time and up to the second. With no first time, from the start.
+    pub fn notes_between(&self, topic: &str, after_ns: Option<u64>, until_ns: u64) -> &[Item] {
+        let notes = self.notes(topic);
+        let count = |time_ns| notes.partition_point(|item| item.time_ns <= time_ns);
+        notes.get(after_ns.map_or(0, count)..count(until_ns)).unwrap_or_default()
+    }
+
+    /// Brings a core to a position, from the keyframe before it.
+    pub fn seek(&self, sequencer: &mut Sequencer, position: u64) -> Result<(), ReplayError> {
+        sequencer.rewind(self.keyframe_before(position), &self.answered)?;
+        while sequencer.next_tick() < position.min(self.end()) {
+            self.advance(sequencer)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the next tick, whatever comes of it.
+    pub fn advance_blindly(&self, sequencer: &mut Sequencer) -> Result<Tick, ServiceError> {
+        let tick = sequencer.replay(self.given(sequencer.next_tick()))?;
+        let keyframe = self.keyframe_before(sequencer.next_tick());
+        if keyframe.tick == sequencer.next_tick() {
+            sequencer.trust(keyframe);
+        }
+        Ok(tick)
+    }
+
+    /// Runs the next tick, and compares it and any keyframe after it with the recording.
+    pub fn advance(&self, sequencer: &mut Sequencer) -> Result<Tick, ReplayError> {
+        let tick = self.advance_blindly(sequencer)?;
+        let diverged = |tick, service: &str| Err(Divergence { tick, service: service.to_owned() }.into());
+        let recorded = self.hashes(tick.number);
+        if let Some((_, service)) =
+            sequencer.services().enumerate().find(|(index, _)| tick.hashes.get(*index) != recorded.get(*index))
+        {
+            return diverged(tick.number, service);
+        }
+        let theirs = self.keyframe_before(sequencer.next_tick());
+        if theirs.tick == sequencer.next_tick() && theirs.outside.is_empty() {
+            let ours = sequencer.keyframe()?;
+            if ours.state_hash != theirs.state_hash {
+                let differing =
+                    ours.services.iter().zip(&theirs.services).find(|(ours, theirs)| ours.1.hash != theirs.1.hash);
+                return diverged(theirs.tick, differing.map_or("the undelivered messages", |(ours, _)| &ours.0));
+            }
+        }
+        Ok(tick)
+    }
+
+    /// Writes the stretch between two keyframes, with the last earlier message of each of the channels in `lasting`.
+    pub fn write(&self, recorder: &mut Recorder, [first, last]: [Keyframe; 2], lasting: &[&str]) {
+        let (positions, from_ns, until_ns) = (first.tick..last.tick, self.time_ns(first.tick), self.time_ns(last.tick));
+        recorder.set_time(from_ns);
+        recorder.keyframe(first);
+        let earlier = lasting.iter().filter_map(|topic| self.notes(topic).iter().rfind(|item| item.time_ns < from_ns));
+        earlier.for_each(|item| recorder.copy(item.clone()));
+        let mut notes: Vec<_> =
+            self.notes.values().flatten().filter(|item| (from_ns..=until_ns).contains(&item.time_ns)).collect();
+        notes.sort_by_key(|item| item.time_ns);
+        let (mut notes, mut answered) = (notes.into_iter().peekable(), self.answered.clone());
+        for number in positions.clone() {
+            let time_ns = self.time_ns(number + 1);
+            while let Some(item) = notes.next_if(|item| item.time_ns <= time_ns) {
+                recorder.set_time(item.time_ns);
+                recorder.copy(item.clone());
+            }
+            recorder.set_time(time_ns);
+            recorder.ticked(
+                number,
+                &Given { answered: std::mem::take(&mut answered), ..self.given(number) },
+                self.hashes(number),
+            );
+            let keyframe = self.keyframe_before(number + 1);
+            if keyframe.tick == number + 1 && keyframe.tick < positions.end {
+                recorder.keyframe(keyframe.clone());
+            }
+        }
+        recorder.keyframe(last);
+        if let Some(breakdown) = self.breakdown.as_ref().filter(|breakdown| breakdown.tick == positions.end) {
+            recorder.break_down(breakdown.clone(), &self.given(breakdown.tick).journal);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The automatic recordings: where they go, which are pruned, and which one a crash left unfinished.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::folders;
+
+const FOLDER: &str = "recordings/auto";
+
+/// A new automatic recording. It is locked for as long as it is open, which tells other games that it is in use.
+pub(crate) fn create() -> io::Result<(PathBuf, File)> {
+    let (path, file) = folders::create_beside(&folders::dated(FOLDER, "mcap"))?;
+    let _ = file.try_lock();
+    Ok((path, file))
+}
+
+fn is_in_use(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
+}
+
+/// Whether it still lies where the game put it, under the name that the game gave it.
+fn is_automatic(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let is_dated = stem.len() >= 19 && stem.bytes().all(|byte| byte.is_ascii_digit() || b"-_".contains(&byte));
+    is_dated
+        && path.extension().is_some_and(|extension| extension == "mcap")
+        && path.parent() == Some(&folders::data(FOLDER))
+}
+
+/// Moves a finished recording out of the reach of pruning, and returns where it now is.
+pub(crate) fn keep(path: &Path) -> io::Result<PathBuf> {
+    if !is_automatic(path) {
+        return Ok(path.to_owned());
+    }
+    let (kept, _) = folders::create_beside(&folders::data("recordings").join(path.file_name().unwrap_or_default()))?;
+    fs::rename(path, &kept).map(|()| kept)
+}
+
+/// Deletes the oldest automatic recordings, until the rest take no more than this.
+pub(crate) fn prune(most_bytes: u64) {
+    let paths = fs::read_dir(folders::data(FOLDER)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let describe =
+        |path: PathBuf| fs::metadata(&path).and_then(|about| Ok((about.modified()?, path, about.len()))).ok();
+    let mut newest_first: Vec<_> = paths.filter(|path| is_automatic(path)).filter_map(describe).collect();
+    newest_first.sort_by(|a, b| b.cmp(a));
+    let (mut total, unfinished) = (0, interrupted());
+    for (_, path, bytes) in newest_first {
+        total += bytes;
+        if total > most_bytes && !is_in_use(&path) && Some(&path) != unfinished.as_ref() {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn note_path() -> PathBuf {
+    folders::data("flying")
+}
+
+/// Notes which recording the player's flight is going to, so that it can be found after a crash.
+pub(crate) fn note_flying(recording: &Path) {
+    let write =
+        |mut file: File| io::Write::write_all(&mut file, std::path::absolute(recording)?.to_string_lossy().as_bytes());
+    let _ = fs::create_dir_all(folders::parent(&note_path())).and_then(|()| folders::replace(&note_path(), write));
+}
+
+pub(crate) fn note_landed() {
+    let _ = fs::remove_file(note_path());
+}
+
+/// The recording of a flight in a window that never came to its end.
+pub(crate) fn interrupted() -> Option<PathBuf> {
+    fs::read_to_string(note_path()).ok().map(PathBuf::from).filter(|path| path.is_file() && !is_in_use(path))
+}

@@ -1,0 +1,180 @@
+//! What the host does for any window, flight or replay: screenshots, the services panel, and news of restarts.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use apsis_kernel::{Health, Kernel, Mailbox, Publisher, Service, Status, Topic};
+use apsis_messages::{Capture, Drawn, Errand, Graphics, Notice, Picture, ServiceAction, ServiceReport, Services};
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use super::speaker::Speaker;
+use crate::crew::{Crew, VITAL};
+use crate::folders;
+use crate::media::write_png;
+use crate::run::STOP;
+
+const REPORT_EVERY: Duration = Duration::from_millis(500);
+const SHOT_LIMIT: Duration = Duration::from_secs(60);
+/// A machine that falls further behind than this lets game time slip, and does not rush to catch up.
+const LONGEST_DEBT: Duration = Duration::from_millis(250);
+/// How long a game that is standing still sleeps between looks at its errands.
+pub(super) const NAP: Duration = Duration::from_millis(30);
+
+type Hired = Result<Service, String>;
+
+pub(super) struct Console {
+    pub(super) bus: Publisher,
+    /// Whether the player can see the game yet.
+    pub(super) is_shown: bool,
+    crew: Crew,
+    mailbox: Mailbox,
+    speaker: Option<Speaker>,
+    /// Replacements whose programs have finished starting.
+    hired: (Sender<Hired>, Receiver<Hired>),
+    last_report: (Instant, Vec<Status>),
+    /// Each service as the player was last told of it.
+    told: BTreeMap<String, Status>,
+    due: Instant,
+}
+
+impl Console {
+    pub(super) fn new(kernel: &Kernel, crew: Crew) -> Self {
+        Self {
+            bus: kernel.publisher(),
+            is_shown: false,
+            crew,
+            mailbox: kernel.mailbox(&[
+                Topic::of::<Errand>(),
+                Topic::of::<Picture>(),
+                Topic::of::<Drawn>(),
+                Topic::of::<Graphics>(),
+            ]),
+            speaker: None,
+            hired: unbounded(),
+            last_report: (Instant::now(), kernel.statuses()),
+            told: kernel.statuses().into_iter().map(|status| (status.service.clone(), status)).collect(),
+            due: Instant::now(),
+        }
+    }
+
+    pub(super) fn tell(&self, text: impl Into<String>) {
+        self.bus.send(Notice { text: text.into() });
+    }
+
+    /// Sleeps until so much real time has passed since the last call, or since a [`Console::nap`].
+    pub(super) fn keep_time(&mut self, seconds: f64) {
+        let now = Instant::now();
+        self.due =
+            (self.due + Duration::from_secs_f64(seconds.min(1.0))).max(now.checked_sub(LONGEST_DEBT).unwrap_or(now));
+        std::thread::sleep(self.due.saturating_duration_since(now));
+    }
+
+    pub(super) fn nap(&mut self, time: Duration) {
+        std::thread::sleep(time);
+        self.due = Instant::now();
+    }
+
+    /// Deals with what has come for the host, and returns the errands that are the caller's.
+    pub(super) fn attend(&mut self, kernel: &Kernel) -> Vec<Errand> {
+        let inbox = self.mailbox.drain();
+        if inbox.last::<Drawn>().is_some() && !std::mem::replace(&mut self.is_shown, true) {
+            self.speaker = Some(Speaker::start(kernel));
+        }
+        if let Some(graphics) = inbox.last::<Graphics>() {
+            tracing::info!(
+                "Drawing with {}, on the {} preset",
+                graphics.adapter,
+                if graphics.low { "low" } else { "high" }
+            );
+        }
+        for picture in inbox.shared::<Picture>() {
+            let bus = self.bus.clone();
+            // Compressing takes many ticks.
+            std::thread::spawn(move || bus.send(Notice { text: keep_screenshot(&picture) }));
+        }
+        for hired in self.hired.1.try_iter() {
+            if let Err(text) = hired.and_then(|service| kernel.replace(service).map_err(|error| error.to_string())) {
+                tracing::warn!("{text}");
+                self.tell(text);
+            }
+        }
+        if self.last_report.0.elapsed() >= REPORT_EVERY {
+            self.report(kernel.statuses());
+        }
+        inbox.all::<Errand>().filter(|errand| !self.run_errand(errand, kernel)).cloned().collect()
+    }
+
+    fn run_errand(&self, errand: &Errand, kernel: &Kernel) -> bool {
+        match errand {
+            Errand::Quit => STOP.store(true, SeqCst),
+            Errand::Screenshot => self.bus.send(Capture {}),
+            Errand::Service { name, action: ServiceAction::Restart } => {
+                kernel.restart(name).unwrap_or_else(|error| self.tell(error.to_string()))
+            }
+            Errand::Service { name, action } => {
+                let (crew, name, action, hired) = (self.crew.clone(), name.clone(), *action, self.hired.0.clone());
+                // A program has ten seconds to start, and the flight does not wait for it.
+                std::thread::spawn(move || drop(hired.send(crew.successor(&name, action))));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn report(&mut self, statuses: Vec<Status>) {
+        let (since, before) = std::mem::replace(&mut self.last_report, (Instant::now(), statuses.clone()));
+        let seconds = since.elapsed().as_secs_f64();
+        let report = |(now, before): (&Status, &Status)| ServiceReport {
+            name: now.service.clone(),
+            role: now.role.into(),
+            state: format!("{:?}", now.health).to_lowercase(),
+            outside: now.outside.clone(),
+            step_s: (now.busy - before.busy).as_secs_f64() / (now.steps - before.steps).max(1) as f64,
+            queued: now.queued,
+            heard_per_s: (now.heard - before.heard) as f64 / seconds,
+            said_per_s: (now.said - before.said) as f64 / seconds,
+            restarts: now.restarts,
+            is_built_in: self.crew.built_in(&now.service).is_some(),
+        };
+        self.bus.send(Services { services: statuses.iter().zip(&before).map(report).collect() });
+        for status in statuses.into_iter().filter(|status| status.health != Health::Starting) {
+            let news =
+                self.told.insert(status.service.clone(), status.clone()).and_then(|before| news(&before, &status));
+            news.into_iter().for_each(|text| self.tell(text));
+        }
+    }
+
+    /// A picture of the window, for `--shot`.
+    pub(super) fn capture(&mut self) -> Option<Arc<Picture>> {
+        self.bus.send(Capture {});
+        let asked = Instant::now();
+        let waits = std::iter::repeat_with(|| self.mailbox.wait(NAP));
+        waits.take_while(|_| asked.elapsed() < SHOT_LIMIT).find_map(|inbox| inbox.last())
+    }
+}
+
+fn news(before: &Status, now: &Status) -> Option<String> {
+    let name = &now.service;
+    if now.health == Health::Down {
+        (before.health != Health::Down && !VITAL.contains(&&**name))
+            .then(|| format!("The {name} service keeps failing, so the game goes on without it"))
+    } else if now.fallbacks > before.fallbacks {
+        Some(format!("The replacement for {name} kept failing, so the built-in service is back"))
+    } else if now.outside != before.outside {
+        Some(format!("The {name} service is now {}", now.outside.as_deref().unwrap_or("the built-in one")))
+    } else {
+        (now.restarts > before.restarts).then(|| format!("The {name} service was restarted. Your flight is unharmed"))
+    }
+}
+
+/// Returns what to tell the player.
+fn keep_screenshot(picture: &Picture) -> String {
+    let kept = folders::create_beside(&folders::dated("screenshots", "png"))
+        .and_then(|(path, file)| write_png(file, picture).map(|()| path));
+    kept.map_or_else(
+        |error| format!("The screenshot was not saved: {error}"),
+        |path| format!("Saved {}", path.display()),
+    )
+}

@@ -1,0 +1,68 @@
+//! What the viewer shows about a recording: its markers and plots, and the messages of one tick.
+
+use apsis_kernel::{Message, Packet};
+use apsis_messages::{Event, Input, Inspected, Marker, Overview, Plot, Traffic};
+use apsis_record::Reel;
+
+use crate::recording::{LOG, Logged, TELEMETRY, seconds};
+use crate::replay::{Playhead, lines_of};
+
+const PLOTTED: [&str; 5] = ["altitude_m", "speed_m_s", "dynamic_pressure_pa", "load_g", "throttle"];
+const PLOT_POINTS: u32 = 160;
+const MOST_MARKERS: usize = 200;
+const MOST_LINES: usize = 400;
+
+pub(super) fn overview(reel: &Reel) -> Overview {
+    let event = |item: &apsis_record::Item| {
+        let kind = serde_json::to_value(item.decode::<Event>().ok()?.what).ok()?["kind"].as_str()?.to_owned();
+        Some(Marker { elapsed_s: seconds(item.time_ns), label: kind })
+    };
+    let trouble = |item: &apsis_record::Item| {
+        let text = item.decode::<Logged>().ok()?.text;
+        (text.starts_with("error") || text.starts_with("warning: restarting"))
+            .then(|| Marker { elapsed_s: seconds(item.time_ns), label: "fault".into() })
+    };
+    let markers = reel.notes(Event::TOPIC).iter().filter_map(event).chain(reel.notes(LOG).iter().filter_map(trouble));
+
+    let (start_ns, end_ns) = (reel.time_ns(0) as f64, reel.time_ns(u64::MAX) as f64);
+    let sample = |point: u32| -> serde_json::Value {
+        let time_ns = start_ns + (end_ns - start_ns) * f64::from(point) / f64::from(PLOT_POINTS - 1);
+        let item = reel.notes_between(TELEMETRY, None, time_ns as u64).last().or(reel.notes(TELEMETRY).first());
+        item.and_then(|item| serde_json::from_slice(&item.data).ok()).unwrap_or_default()
+    };
+    let samples: Vec<_> = (0..PLOT_POINTS).map(sample).collect();
+    let plot = |field: &str| Plot {
+        field: field.into(),
+        values: samples.iter().map(|sample| sample[field].as_f64().unwrap_or(0.0)).collect(),
+    };
+    Overview { markers: markers.take(MOST_MARKERS).collect(), plots: PLOTTED.map(plot).into() }
+}
+
+pub(super) fn traffic(playhead: &Playhead) -> Traffic {
+    let (reel, now_ns) = (&playhead.recording.reel, playhead.time_ns());
+    let inspect = |sender: &str, packet: &Packet| {
+        let lines = lines_of(&packet.encode().data).into_iter().take(MOST_LINES).collect();
+        Inspected { title: format!("{} · {sender}", packet.topic().name), lines }
+    };
+    let mut messages = Vec::new();
+    for (index, service) in reel.services().enumerate() {
+        messages.extend(playhead.tick.output_of(index).iter().map(|packet| inspect(service, packet)));
+    }
+    if messages.is_empty() {
+        messages.extend(playhead.standing.world.clone().map(|world| inspect("track", &world.into())));
+    }
+    messages.extend(
+        reel.given(playhead.position.saturating_sub(1))
+            .journal
+            .iter()
+            .map(|entry| inspect(&entry.sender, &entry.packet)),
+    );
+    for topic in [Input::TOPIC, LOG] {
+        let recent = reel.notes_between(topic, now_ns.checked_sub(1_000_000_000), now_ns);
+        let line =
+            |item: &apsis_record::Item| format!("{:.2} s: {}", seconds(item.time_ns), lines_of(&item.data).join(", "));
+        let lines: Vec<_> = recent.iter().take(MOST_LINES).map(line).collect();
+        messages.extend((!lines.is_empty()).then(|| Inspected { title: format!("{topic} · last second"), lines }));
+    }
+    Traffic { messages }
+}

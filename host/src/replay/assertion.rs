@@ -1,0 +1,69 @@
+//! A Lua function that watches a replay, and fails it by raising an error.
+
+use std::path::Path;
+
+use apsis_kernel::{Sequencer, Tick};
+use apsis_lua::{BodyFacts, Sandbox, ScriptError, View, to_lua};
+use apsis_messages::{Event, StarSystem};
+use mlua::{Function, Table};
+
+use crate::cli::Content;
+use crate::failure::Failure;
+use crate::library::Library;
+use crate::standing::Standing;
+
+pub(super) struct Assertion {
+    sandbox: Sandbox,
+    function: Function,
+    state: Table,
+    name: String,
+}
+
+impl Assertion {
+    pub(super) fn load(path: &Path, content: &Content) -> Result<Self, Failure> {
+        let (mut library, name) = (Library::new(&content.mods)?, path.display().to_string());
+        library.add("scripts/assertion.lua", path)?;
+        let load = || {
+            let sandbox = Sandbox::new(library, |_, _| Ok(()))?;
+            let function = sandbox.require("assertion").map_err(|error| match error {
+                mlua::Error::FromLuaConversionError { .. } => {
+                    mlua::Error::runtime("it must return a function(flight, state)")
+                }
+                other => other,
+            })?;
+            Ok((sandbox.lua().create_table()?, function, sandbox))
+        };
+        let (state, function, sandbox) = load().map_err(|error| Failure::input(ScriptError::new(&name, &error)))?;
+        Ok(Self { sandbox, function, state, name })
+    }
+
+    pub(super) fn check(&mut self, tick: &Tick, sequencer: &Sequencer, is_last: bool) -> Result<(), Failure> {
+        let mut standing = Standing::default();
+        standing.learn(sequencer.retained());
+        let Some(world) = standing.world.clone().filter(|world| !world.vessels.is_empty()) else { return Ok(()) };
+        let system = sequencer.retained().find_map(|packet| packet.get::<StarSystem>());
+        let call = || {
+            let (lua, body) = (self.sandbox.lua(), system.and_then(|system| system.body(&world.vessels[0].body)));
+            let flight = lua.create_table()?;
+            flight.set("vessel", View::new(world.clone(), |world| &world.vessels[0]))?;
+            flight.set("body", body.map(|body| View::new(BodyFacts::from(body), |facts| facts)))?;
+            flight.set("elapsed_s", world.elapsed_s)?;
+            flight.set(
+                "events",
+                to_lua(lua, &tick.output.iter().filter_map(|packet| packet.get::<Event>()).collect::<Vec<_>>())?,
+            )?;
+            flight.set("mission", View::new(standing.mission.clone(), |mission| &**mission))?;
+            flight.set("is_last", is_last)?;
+            self.sandbox.call::<()>(&self.function, (flight, &self.state))
+        };
+        let failed = |error| {
+            format!(
+                "the assertion failed at tick {}, {:.3} s: {}",
+                tick.number,
+                world.elapsed_s,
+                ScriptError::new(&self.name, &error)
+            )
+        };
+        call().map_err(|error| Failure::Flight(failed(error)))
+    }
+}

@@ -1,0 +1,86 @@
+//! `apsis diff`: the first tick, service and field at which two recordings differ.
+
+use apsis_kernel::{Encoded, Packet};
+
+use super::Recording;
+use super::fields::{Difference, compare, compare_encoded};
+use crate::cli::Diff;
+use crate::crew::Wishes;
+use crate::failure::Failure;
+use crate::recording::{TRACK, seconds};
+use crate::report::say;
+
+const FIELDS_SHOWN: usize = 8;
+
+pub(crate) fn diff(options: &Diff, wishes: &Wishes) -> Result<(), Failure> {
+    let both =
+        [&Recording::open(&options.a, |topic| topic == TRACK)?, &Recording::open(&options.b, |topic| topic == TRACK)?];
+    let [a, b] = both.map(|recording| &recording.reel);
+    let mut shared = a.start().max(b.start())..a.end().min(b.end());
+    let differing =
+        shared.find_map(|tick| Some((tick, a.hashes(tick).iter().zip(b.hashes(tick)).position(|(a, b)| a != b)?)));
+    let mut found = Vec::new();
+    if let Some((tick, service)) = differing {
+        say(format_args!(
+            "Tick {tick}, at {} s, in {}",
+            seconds(a.time_ns(tick + 1)),
+            a.services().nth(service).unwrap_or_default()
+        ));
+        match both.map(|recording| output(recording, tick, service, options, wishes)) {
+            [Some(a), Some(b)] => compare(&a, &b, &mut |difference| found.push(difference)),
+            _ => first_in_track(both, &mut found),
+        }
+    } else if (a.start(), a.end()) != (b.start(), b.end()) {
+        say(format_args!(
+            "The ticks that both have agree, but one has {} to {} and the other {} to {}",
+            a.start(),
+            a.end(),
+            b.start(),
+            b.end()
+        ));
+    } else {
+        // Two saves have no ticks, and a state can differ without showing in what is sent.
+        let [a, b] = [a, b].map(|reel| reel.keyframe_before(u64::MAX));
+        let Some((a_state, b_state)) =
+            a.services.iter().zip(&b.services).find(|(x, y)| a.tick == b.tick && x.1.hash != y.1.hash)
+        else {
+            say("They agree in every tick");
+            return Ok(());
+        };
+        say(format_args!("Tick {}, in the state of {}", a.tick, a_state.0));
+        let [a, b] =
+            [a_state, b_state].map(|(_, snapshot)| Encoded { topic: "state".into(), data: snapshot.state.clone() });
+        compare_encoded(&a, &b, &mut |difference| found.push(difference));
+    }
+    for Difference { field, values: [a, b], .. } in found.iter().take(FIELDS_SHOWN) {
+        say(format_args!("  {field}: {a} against {b}"));
+    }
+    if found.len() > FIELDS_SHOWN {
+        say(format_args!("  and {} more", found.len() - FIELDS_SHOWN));
+    }
+    Err(Failure::Flight("the recordings differ".into()))
+}
+
+/// What a service sent in a tick, if this program can fly the recording that far.
+fn output(recording: &Recording, tick: u64, service: usize, options: &Diff, wishes: &Wishes) -> Option<Vec<Packet>> {
+    recording.require_simulation().ok()?;
+    let (_kernel, mut sequencer) = recording.start_core(&options.content, wishes).ok()?;
+    recording.reel.seek(&mut sequencer, tick).ok()?;
+    Some(recording.reel.advance(&mut sequencer).ok()?.output_of(service).to_vec())
+}
+
+fn first_in_track([a, b]: [&Recording; 2], found: &mut Vec<Difference>) {
+    let same_time = |item: &apsis_record::Item| b.reel.notes_between(TRACK, item.time_ns.checked_sub(1), item.time_ns);
+    let mut pairs = a.reel.notes(TRACK).iter().filter_map(|item| Some((item, same_time(item).last()?)));
+    match pairs.find(|(ours, _)| same_time(ours).iter().all(|theirs| theirs.data != ours.data)) {
+        Some((ours, theirs)) => {
+            say(format_args!(
+                "This program cannot fly both again. Their tracks first differ at {} s:",
+                seconds(ours.time_ns)
+            ));
+            let [a, b] = [ours, theirs].map(|item| Encoded { topic: "world".into(), data: item.data.clone() });
+            compare_encoded(&a, &b, &mut |difference| found.push(difference));
+        }
+        None => drop(say("This program cannot fly both again, and their tracks agree")),
+    }
+}

@@ -1,0 +1,134 @@
+//! Moves through a recording and tells the edge what happens. It simulates where it can, and else follows the track.
+
+use apsis_kernel::{Encoded, Message, Packet, Publisher, Sequencer, Tick};
+use apsis_messages::{
+    Event, Input, Mission, Notice, Pace, Recall, STEP_US, SceneState, Stages, StarSystem, Structure, World,
+};
+use apsis_record::{Item, ReplayError};
+
+use super::Recording;
+use crate::recording::{TRACK, seconds};
+use crate::standing::{Standing, retained};
+
+/// The channels that hold the flight as it was seen, beside the topic of each.
+const TRACKED: [(&str, &str); 5] = [
+    (StarSystem::TOPIC, StarSystem::TOPIC),
+    (Structure::TOPIC, Structure::TOPIC),
+    (Stages::TOPIC, Stages::TOPIC),
+    (Mission::TOPIC, Mission::TOPIC),
+    (TRACK, World::TOPIC),
+];
+
+pub(crate) struct Playhead<'a> {
+    pub(crate) recording: &'a Recording,
+    pub(crate) position: u64,
+    pub(crate) standing: Standing,
+    /// Why it follows the track, if it does.
+    pub(crate) inexact: Option<String>,
+    /// The tick that was last simulated.
+    pub(crate) tick: Tick,
+    bus: Publisher,
+}
+
+impl<'a> Playhead<'a> {
+    /// The sequencer stays quiet from now on. The edge hears all from here, except the pace, which is the caller's.
+    pub(crate) fn new(recording: &'a Recording, sequencer: &mut Sequencer, bus: Publisher) -> Self {
+        sequencer.set_quiet(true);
+        let (position, inexact) = (recording.reel.start(), recording.obstacle());
+        Self { recording, position, standing: Standing::default(), inexact, tick: Tick::default(), bus }
+    }
+
+    pub(crate) fn time_ns(&self) -> u64 {
+        self.recording.reel.time_ns(self.position)
+    }
+
+    pub(crate) fn is_at_end(&self) -> bool {
+        self.position >= self.recording.reel.end()
+    }
+
+    pub(crate) fn seek(&mut self, sequencer: &mut Sequencer, position: u64) {
+        let reel = &self.recording.reel;
+        // Position 0 is before the setup, and has nothing to show.
+        self.position = position.max(1).clamp(reel.start(), reel.end());
+        self.tick = Tick::default();
+        if self.inexact.is_none() {
+            let reached = reel.seek(sequencer, self.position.saturating_sub(1).max(reel.start()));
+            let last = reached
+                .and_then(|()| (sequencer.next_tick() < self.position).then(|| reel.advance(sequencer)).transpose());
+            self.tick = self.unless_failed(last).flatten().unwrap_or_default();
+        }
+        if self.inexact.is_none() {
+            return self.tell(&sequencer.retained().cloned().collect::<Vec<_>>());
+        }
+        let keyframe = reel.keyframe_before(self.position);
+        self.tell(&retained(keyframe));
+        self.follow_track(reel.time_ns(keyframe.tick).checked_sub(1));
+    }
+
+    /// Moves on by one tick.
+    pub(crate) fn advance(&mut self, sequencer: &mut Sequencer) {
+        let (reel, before_ns) = (&self.recording.reel, self.time_ns());
+        self.position += 1;
+        let simulated = self.inexact.is_none().then(|| reel.advance(sequencer));
+        if let Some(tick) = simulated.and_then(|tick| self.unless_failed(tick)) {
+            self.tell(&tick.output);
+            return self.tick = tick;
+        }
+        self.follow_track(Some(before_ns));
+        for topic in [Event::TOPIC, Notice::TOPIC] {
+            self.tell(&self.decode(topic, reel.notes_between(topic, Some(before_ns), self.time_ns())));
+        }
+        let span_s = seconds(self.time_ns().saturating_sub(before_ns));
+        let warp = (span_s * 1e6 / STEP_US as f64).max(1.0);
+        self.standing.pace = Some(Pace { span_s, warp, wanted_warp: warp, paused: false });
+    }
+
+    /// Sends the scenes what the player did after a time and up to now: all their input, or only the pointer and the
+    /// state that came of the rest.
+    pub(crate) fn act_as_player(&self, after_ns: Option<u64>, by_input: bool) {
+        let notes = |topic| self.recording.reel.notes_between(topic, after_ns, self.time_ns());
+        let inputs = notes(Input::TOPIC).iter().filter_map(|item| item.decode::<Input>().ok());
+        inputs
+            .filter(|input| by_input || matches!(input, Input::Pointer { .. }))
+            .for_each(|input| self.bus.send(input));
+        if let Some(Ok(SceneState { state })) = notes(SceneState::TOPIC).last().filter(|_| !by_input).map(Item::decode)
+        {
+            self.bus.send(Recall { state });
+        }
+    }
+
+    /// The last message of a topic that was recorded by now, or else its first.
+    pub(crate) fn recorded<M: Message>(&self) -> Option<M> {
+        let reel = &self.recording.reel;
+        reel.notes_between(M::TOPIC, None, self.time_ns()).last().or(reel.notes(M::TOPIC).first())?.decode().ok()
+    }
+
+    fn unless_failed<T>(&mut self, result: Result<T, ReplayError>) -> Option<T> {
+        result.map_err(|error| self.inexact = Some(error.to_string())).ok()
+    }
+
+    fn follow_track(&mut self, after_ns: Option<u64>) {
+        for (channel, topic) in TRACKED {
+            let items = self.recording.reel.notes_between(channel, after_ns, self.time_ns());
+            self.tell(&self.decode(
+                topic,
+                if topic == Structure::TOPIC { items } else { &items[items.len().saturating_sub(1)..] },
+            ));
+        }
+    }
+
+    fn decode(&self, topic: &str, items: &[Item]) -> Vec<Packet> {
+        let decode = |item: &Item| {
+            apsis_messages::catalogue().decode(&Encoded { topic: topic.to_owned(), data: item.data.clone() }).ok()
+        };
+        items.iter().filter_map(decode).collect()
+    }
+
+    fn tell(&mut self, packets: &[Packet]) {
+        self.standing.learn(packets);
+        let is_for_edge = |packet: &&Packet| {
+            packet.get::<Pace>().is_none() && packet.topic().delivery != apsis_kernel::Delivery::Reliable
+        };
+        packets.iter().filter(is_for_edge).for_each(|packet| self.bus.forward(packet.clone()));
+    }
+}

@@ -1,0 +1,97 @@
+//! Steps the edge through a recording, and with `--shot` draws what the player saw.
+
+use std::path::Path;
+
+use apsis_kernel::{Kernel, Pacing, Sequencer, Topic};
+use apsis_messages::{Capture, Graphics, GraphicsChoice, Pace, Picture, Settings, Viewport};
+
+use super::{Playhead, Recording};
+use crate::cli::Replay;
+use crate::crew::{Crew, PICTURE, Wishes};
+use crate::failure::Failure;
+use crate::headless::EdgeClock;
+use crate::load;
+use crate::media::write_shot;
+use crate::run::{USUAL_SIZE, check_output};
+
+/// The edge starts this many ticks early, so that the smoke which the player saw has had time to form.
+const WARM_UP_TICKS: u64 = 30 * 64;
+
+/// How the edge is driven.
+pub(super) struct Drive {
+    pub(super) until: u64,
+    /// Whether the scenes get the player's input, or the state that came of it.
+    pub(super) by_input: bool,
+    /// One frame in this many is shown, besides the last.
+    pub(super) shown_every: u64,
+    pub(super) size: Option<[u32; 2]>,
+}
+
+pub(super) fn run(path: &Path, options: &Replay, wishes: &Wishes) -> Result<(), Failure> {
+    check_output(path)?;
+    let recording = Recording::open(&options.file, |_| true)?;
+    let until = options.at.map_or(Ok(recording.reel.end()), |elapsed_s| recording.position_at(elapsed_s))?;
+    let library = recording.library(&options.content)?;
+    let settings = load::settings(&library)?.shared;
+    let recorded = recording
+        .reel
+        .notes(<Graphics as apsis_kernel::Message>::TOPIC)
+        .last()
+        .and_then(|item| item.decode::<Graphics>().ok());
+    let graphics = recorded
+        .map_or(settings.graphics, |graphics| if graphics.low { GraphicsChoice::Low } else { GraphicsChoice::High });
+    let (kernel, mut sequencer) = Crew::new(wishes, &PICTURE, None, graphics).start(&library, Pacing::Stepped)?;
+    let mut pictures = kernel.mailbox(&[Topic::of::<Picture>()]);
+
+    let mut playhead = Playhead::new(&recording, &mut sequencer, kernel.publisher());
+    playhead.seek(&mut sequencer, until.saturating_sub(WARM_UP_TICKS));
+    let how = Drive { until, by_input: false, shown_every: u64::MAX, size: options.size };
+    drive(&kernel, &mut sequencer, &mut playhead, settings, &how, |_| ());
+    playhead.inexact.iter().for_each(|reason| tracing::warn!("drawn from the track, because {reason}"));
+    write_shot(path, pictures.drain().last())
+}
+
+/// Plays on from the playhead with the recorded settings, window and input. The last frame is captured.
+pub(super) fn drive(
+    kernel: &Kernel,
+    sequencer: &mut Sequencer,
+    playhead: &mut Playhead,
+    settings: Settings,
+    how: &Drive,
+    mut after_tick: impl FnMut(&Playhead),
+) {
+    let bus = kernel.publisher();
+    bus.send(playhead.recorded::<Settings>().unwrap_or(settings));
+    // A recording that starts with the flight has no past. In any other the scenes begin as the player left them.
+    playhead.act_as_player(None, false);
+    let (mut clock, mut frames, mut acted_ns) = (EdgeClock::default(), 0_u64, Some(playhead.time_ns()));
+    loop {
+        let is_last = playhead.position >= how.until.min(playhead.recording.reel.end());
+        if is_last || clock.is_due() {
+            let recorded = playhead
+                .recorded::<Viewport>()
+                .filter(|viewport| viewport.size.iter().all(|side| (16..=8192).contains(side)));
+            let viewport = recorded.unwrap_or(Viewport { size: USUAL_SIZE, scale: 1.0 });
+            bus.send(Viewport { size: how.size.unwrap_or(viewport.size), ..viewport });
+            bus.send(playhead.standing.pace.unwrap_or(Pace {
+                span_s: 0.0,
+                warp: 1.0,
+                wanted_warp: 1.0,
+                paused: false,
+            }));
+            playhead.act_as_player(acted_ns.replace(playhead.time_ns()), how.by_input);
+            if is_last {
+                bus.send(Capture {});
+            }
+            frames += 1;
+            kernel.step_edges(clock.frame(is_last || frames.is_multiple_of(how.shown_every)));
+            sequencer.turn_away();
+        }
+        if is_last {
+            return;
+        }
+        playhead.advance(sequencer);
+        clock.pass(&playhead.standing);
+        after_tick(playhead);
+    }
+}

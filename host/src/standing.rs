@@ -1,0 +1,46 @@
+//! The newest that the core has said.
+
+use std::sync::Arc;
+
+use apsis_kernel::{Keyframe, Packet};
+use apsis_messages::{Mission, Pace, World};
+
+#[derive(Clone, Default)]
+pub(crate) struct Standing {
+    pub(crate) world: Option<Arc<World>>,
+    pub(crate) pace: Option<Pace>,
+    pub(crate) mission: Arc<Mission>,
+}
+
+/// Those of a keyframe's retained messages that this version can read.
+pub(crate) fn retained(keyframe: &Keyframe) -> Vec<Packet> {
+    let catalogue = apsis_messages::catalogue();
+    keyframe.retained.iter().filter_map(|encoded| catalogue.decode(encoded).ok()).collect()
+}
+
+impl Standing {
+    pub(crate) fn learn<'a>(&mut self, packets: impl IntoIterator<Item = &'a Packet>) {
+        for packet in packets {
+            self.world = packet.share().or(self.world.take());
+            self.pace = packet.get().copied().or(self.pace);
+            if let Some(mission) = packet.share() {
+                self.mission = mission;
+            }
+        }
+    }
+
+    pub(crate) fn at(keyframe: &Keyframe) -> Self {
+        let mut standing = Self::default();
+        standing.learn(&retained(keyframe));
+        standing
+    }
+
+    pub(crate) fn elapsed_s(&self) -> f64 {
+        self.world.as_ref().map_or(0.0, |world| world.elapsed_s)
+    }
+
+    /// The real time that the last tick stands for.
+    pub(crate) fn real_s(&self) -> f64 {
+        self.pace.map_or(0.0, |pace| (pace.span_s / pace.warp).clamp(0.0, 1.0)).max(0.0)
+    }
+}

@@ -1,0 +1,71 @@
+-- The panel that shows how each service is doing, with buttons to restart it or to run something else in its place.
+
+local format = require("lib.format")
+local theme = require("lib.theme")
+
+local WIDTH, LINE, TOP = 900, 27, 200
+
+---@type {title: string, right: number, cell: fun(service: ServiceReport): string}[]
+local FIGURES = {
+    {
+        title = "STEP",
+        right = 310,
+        cell = function(service)
+            local step_s = service.step_s
+            return step_s < 1e-3 and ("%.0f µs"):format(step_s * 1e6) or ("%.1f ms"):format(step_s * 1e3)
+        end,
+    },
+    { title = "QUEUE", right = 370, cell = function(service) return tostring(service.queued) end },
+    { title = "IN /S", right = 430, cell = function(service) return format.whole(service.heard_per_s) end },
+    { title = "OUT /S", right = 490, cell = function(service) return format.whole(service.said_per_s) end },
+    { title = "RESTARTS", right = 565, cell = function(service) return tostring(service.restarts) end },
+}
+
+local services = {}
+
+---@param x number
+---@param y number
+---@param service ServiceReport
+local function draw_buttons(x, y, service)
+    local is_isolated = (service.outside or ""):find(" serve " .. service.name, 1, true) ~= nil
+    local own, is_custom = service.is_built_in, service.outside ~= nil and not is_isolated
+    local buttons = {
+        { label = "Restart", action = "restart", offered = true },
+        { label = "Built in", action = "built_in", offered = own, lit = not service.outside },
+        { label = "Process", action = "isolate", offered = own, lit = is_isolated },
+        { label = "Custom", action = "custom", offered = own, lit = is_custom },
+    }
+    for index, button in ipairs(buttons) do
+        if button.offered and theme.button(x + 76 * (index - 1), y - 11, 70, 22, button.label, button.lit) then
+            game.ask({ kind = "service", name = service.name, action = button.action })
+        end
+    end
+end
+
+---@param frame Frame
+---@param state FlightState
+function services.draw(frame, state)
+    if not (state.services and frame.services) then
+        return
+    end
+    local list, x = frame.services.services, (frame.width - WIDTH) / 2
+    ui.rect(x, TOP, WIDTH, 48 + LINE * #list, theme.ink .. "ee", 8)
+    ui.text(x + 16, TOP + 20, "SERVICES", 12, theme.accent, { bold = true })
+    for _, figure in ipairs(FIGURES) do
+        ui.text(x + figure.right, TOP + 20, figure.title, 10, theme.dim, { align = "right" })
+    end
+    ui.text(x + 662, TOP + 20, "RUN AS", 10, theme.dim)
+    for index, service in ipairs(list) do
+        local y = TOP + 24 + LINE * index
+        local colour = service.state == "running" and theme.good or service.state == "down" and theme.bad or theme.warm
+        ui.text(x + 16, y, service.name, 13, theme.text)
+        ui.text(x + 112, y, service.role, 11, theme.dim)
+        ui.text(x + 170, y, service.state, 12, colour)
+        for _, figure in ipairs(FIGURES) do
+            ui.text(x + figure.right, y, figure.cell(service), 12, theme.text, { align = "right" })
+        end
+        draw_buttons(x + 586, y, service)
+    end
+end
+
+return services

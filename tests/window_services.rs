@@ -1,0 +1,111 @@
+//! Restarting, replacing, resuming and replaying, as a player does them in a window.
+
+use std::fs;
+
+use crate::game::{Game, number};
+use crate::picture::mean;
+use crate::window::{Desktop, until};
+
+/// Below the engines, which is white only while they burn.
+const FLAME: [u32; 4] = [476, 430, 484, 450];
+
+fn await_flame(desktop: &Desktop, is_lit: bool) {
+    until("the flame change", || ((mean(&desktop.screen(), FLAME).x > 235.0) == is_lit).then_some(()));
+}
+
+fn await_log(desktop: &Desktop, text: &str, count: usize) {
+    until(text, || (desktop.log().matches(text).count() >= count).then_some(()));
+}
+
+#[test]
+fn the_picture_comes_back_after_faults_and_a_swap_and_is_redrawn_from_the_recording() {
+    let game = Game::new();
+    let faults =
+        "--fault renderer:hang@0.7 --fault scenes:panic@0.8 --fault physics:panic@0.9 --fault particles:panic@1";
+    let desktop = Desktop::fly(&game, &format!("pad --hang-limit 3 {faults}"), "");
+    await_log(&desktop, "Drawing with", 2);
+    desktop.xdotool("key z space");
+    await_flame(&desktop, true);
+
+    // In the services panel, the button that moves the renderer to a process of its own.
+    desktop.xdotool("key F4 sleep 1 mousemove 742 358 sleep 0.3 click 1 sleep 0.5 key F4");
+    await_log(&desktop, "Drawing with", 3);
+    desktop.await_message("flight.mcap", "notice", "the swap", |notice| {
+        notice["text"].as_str().unwrap().contains("serve renderer")
+    });
+    desktop.xdotool("key m");
+    let is_map = |picture: &image::RgbImage| {
+        mean(picture, [150, 150, 250, 300]).max_element() < 10.0 && mean(picture, [480, 180, 560, 240]).z > 60.0
+    };
+    until("the map", || is_map(&desktop.screen()).then_some(()));
+
+    desktop.apsis.signal("INT");
+    let report = desktop.finish();
+    assert!(
+        ["renderer", "scenes", "physics", "particles"].iter().all(|service| report["restarts"].get(service).is_some())
+    );
+    assert_eq!(game.json("replay flight.mcap --verify")["state_hash"], report["state_hash"]);
+    assert!(game.messages("flight.mcap", "input").iter().any(|input| input["key"] == "M"));
+    game.succeed("replay flight.mcap --shot a.png");
+    assert!(is_map(&image::open(game.path("a.png")).unwrap().into_rgb8()));
+}
+
+#[test]
+fn a_killed_game_offers_to_resume_and_can_be_rewound() {
+    let game = Game::new();
+    let desktop = Desktop::fly(&game, "orbit", "");
+    let seen_s = number(&desktop.await_telemetry("a climb", |sample| number(&sample["elapsed_s"]) > 5.0)["elapsed_s"]);
+    drop(desktop);
+    let end_s = number(&game.json("inspect flight.mcap")["elapsed_s"]);
+    assert!(end_s >= seen_s);
+
+    // With no command, the window has its usual size.
+    let desktop = Desktop::open(&game, "", "");
+    let recording = |index: usize| {
+        until("a new recording", || {
+            let mut files: Vec<_> =
+                fs::read_dir(game.path("recordings/auto")).ok()?.map(|entry| entry.unwrap().path()).collect();
+            files.sort();
+            files.get(index).map(|file| format!("'{}'", file.display()))
+        })
+    };
+    until("the offer", || (mean(&desktop.screen(), [500, 60, 540, 100]).z > 20.0).then_some(()));
+    desktop.xdotool("key Return");
+    let resumed = desktop.await_message(&recording(1), "telemetry", "the resumed flight", |_| true);
+    assert!((number(&resumed["elapsed_s"]) - end_s).abs() < 0.3 && resumed["situation"] == "flying", "{resumed}");
+
+    desktop.xdotool("key Escape");
+    desktop
+        .await_message(&recording(1), "telemetry", "11 s more", |sample| number(&sample["elapsed_s"]) > end_s + 11.0);
+    desktop.xdotool("key BackSpace");
+    let rewound = desktop.await_message(&recording(2), "telemetry", "the rewound flight", |_| true);
+    let left_at_s = number(&game.json(&format!("replay {} --verify", recording(1)))["elapsed_s"]);
+    assert!((left_at_s - number(&rewound["elapsed_s"]) - 10.0).abs() < 0.05, "{left_at_s} {rewound}");
+    desktop.apsis.signal("TERM");
+    desktop.finish();
+    game.succeed(&format!("replay {} --verify", recording(2)));
+    assert!(!game.path("flying").exists());
+}
+
+#[test]
+fn the_viewer_steps_scrubs_and_hands_over_at_any_tick() {
+    let game = Game::new();
+    game.fly("orbit --for 13 --record a.mcap");
+    let desktop = Desktop::open(&game, "replay a.mcap --at 11", "");
+    await_flame(&desktop, true);
+    desktop.xdotool("key BackSpace");
+    await_flame(&desktop, false);
+    // The far end of the timeline, and then three ticks back and one on.
+    desktop.xdotool("mousemove 600 486 sleep 0.3 mousedown 1 sleep 0.3 mousemove 955 486 sleep 0.5 mouseup 1 sleep 1");
+    await_flame(&desktop, true);
+    desktop.xdotool("key --delay 150 bracketleft bracketleft bracketleft bracketright Return");
+    let flown = until("a new recording", || {
+        Some(format!("'{}'", fs::read_dir(game.path("recordings/auto")).ok()?.next()?.ok()?.path().display()))
+    });
+    desktop.await_message(&flown, "telemetry", "the flight going on", |sample| number(&sample["elapsed_s"]) > 14.0);
+    desktop.apsis.signal("INT");
+    desktop.finish();
+    assert_eq!(game.messages(&flown, "keyframe")[0]["elapsed_s"], 13.0 - 2.0 / 64.0);
+    let end = game.json(&format!("replay {flown} --verify"));
+    assert_eq!(end, game.fly(&format!("orbit --for {}", end["elapsed_s"])));
+}

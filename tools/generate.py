@@ -1,0 +1,141 @@
+"""Writes the message reference and the Python kit's types from the Rust types.
+
+Usage: apsis topics | python3 tools/generate.py [--check]
+With --check it changes nothing, and fails if either file is out of date.
+"""
+
+import json
+import keyword
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+Schema = dict[str, Any]
+SCALARS = {"number": "float", "integer": "int", "string": "str", "boolean": "bool", "null": "None"}
+DTYPES = {"u1": "uint8", "u4": "uint32", "i8": "int64", "f4": "float32", "f8": "float64"}
+
+PREFACE = """# Messages
+
+Generated from the types in `bus/messages`: run `apsis topics | python3 tools/generate.py` after changing them.
+
+A message is a MessagePack map with these field names. A reader must ignore fields that it does not know. A time is
+microseconds from J2000, a `Vector` is `[x, y, z]`, and a `Rotation` is the quaternion `[x, y, z, w]`. A bulk array,
+shown as `bytes of` a type, is one block of little-endian numbers.
+"""
+
+
+def one_line(schema: Schema) -> str:
+    return " ".join(schema.get("description", "").split())
+
+
+def type_of(schema: Schema, python: bool) -> str:
+    if "$ref" in schema:
+        name: str = schema["$ref"].rsplit("/", 1)[1]
+        return name if python else f"[{name}](#{name.lower()})"
+    if "dtype" in schema:
+        width = f" × {schema['width']}" if schema["width"] > 1 else ""
+        return f"NDArray[np.{DTYPES[schema['dtype']]}]" if python else f"bytes of {DTYPES[schema['dtype']]}{width}"
+    separator = " | " if python else " or "
+    if values := schema.get("enum", [schema["const"]] if "const" in schema else []):
+        return f"Literal[{', '.join(map(json.dumps, values))}]" if python else " or ".join(f"`{v}`" for v in values)
+    if choices := schema.get("anyOf", schema.get("oneOf")):
+        return separator.join(type_of(choice, python) for choice in choices)
+    if isinstance(schema["type"], list):
+        return separator.join(type_of({**schema, "type": kind}, python) for kind in schema["type"])
+    if schema["type"] == "array":
+        items = type_of(schema["items"], python)
+        return f"list[{items}]" if python else f"{schema.get('maxItems', 'list of')} {items}"
+    if schema["type"] == "object":
+        values = type_of(schema["additionalProperties"], python)
+        return f"dict[str, {values}]" if python else f"map of {values}"
+    return SCALARS[schema["type"]]
+
+
+def variants(schema: Schema) -> dict[str, Schema]:
+    """Those of an enum whose variants are maps with a `kind`."""
+    tagged = [choice for choice in schema.get("oneOf", []) if "properties" in choice]
+    return {choice["properties"]["kind"]["const"]: choice for choice in tagged}
+
+
+def is_struct(schema: Schema) -> bool:
+    return schema.get("type") == "object" and "additionalProperties" not in schema
+
+
+def reference(everything: Schema) -> Iterator[str]:
+    yield PREFACE
+    yield "| Topic | Delivery | Message | Reply |\n|---|---|---|---|"
+    for topic in everything["topics"]:
+        reply = f"`{topic['reply']}`" if topic["reply"] else ""
+        yield f"| `{topic['name']}` | {topic['delivery']} | {type_of(topic['schema'], False)} | {reply} |"
+    for name, schema in sorted(everything["$defs"].items()):
+        yield f"\n## {name}" + (f"\n\n{one_line(schema)}" if one_line(schema) else "")
+        if variants(schema):
+            yield "\n| `kind` | Other fields | Meaning |\n|---|---|---|"
+            for kind, variant in variants(schema).items():
+                fields = [f"`{key}`: {type_of(inner, False)}" for key, inner in variant["properties"].items()]
+                others = ", ".join(field for field in fields if not field.startswith("`kind`"))
+                yield f"| `{kind}` | {others} | {one_line(variant)} |"
+        elif "properties" in schema:
+            yield "\n| Field | Type | Meaning |\n|---|---|---|"
+            for key, inner in schema["properties"].items():
+                yield f"| `{key}` | {type_of(inner, False)} | {one_line(inner)} |"
+        elif not is_struct(schema):
+            yield f"\n{type_of(schema, False)}"
+
+
+def typed_dict(name: str, schema: Schema) -> str:
+    fields = {key: type_of(inner, True) for key, inner in schema.get("properties", {}).items()}
+    if any(map(keyword.iskeyword, fields)):
+        return f"{name} = TypedDict({json.dumps(name)}, {json.dumps(fields)})"
+    lines = [f"    {key}: {kind}" for key, kind in fields.items()]
+    return "\n".join([f"class {name}(TypedDict):", *(lines or ["    pass"])])
+
+
+def bulk_fields(schema: Any, name: str, definitions: Schema) -> Iterator[tuple[str, tuple[str, int]]]:
+    if isinstance(schema, dict) and "dtype" in schema:
+        yield name, ("<" + schema["dtype"], schema["width"])
+    elif isinstance(schema, dict) and "$ref" in schema:
+        yield from bulk_fields(definitions[type_of(schema, True)], name, definitions)
+    elif isinstance(schema, dict | list):
+        for key, inner in schema.items() if isinstance(schema, dict) else ((name, item) for item in schema):
+            yield from bulk_fields(inner, key, definitions)
+
+
+def python_types(everything: Schema) -> Iterator[str]:
+    yield '"""Every message and topic of the game. Generated by tools/generate.py: see docs/messages.md."""'
+    yield "# ruff: noqa: E501\nfrom __future__ import annotations\n\nfrom typing import Literal, TypeAlias, TypedDict"
+    yield "import numpy as np\nfrom numpy.typing import NDArray\n\nfrom ._topic import Request, Topic"
+    yield f"PROTOCOL = {everything['protocol']}"
+    definitions = everything["$defs"]
+    for name, schema in sorted(definitions.items()):
+        members = {name + kind.title().replace("_", ""): variant for kind, variant in variants(schema).items()}
+        yield from (typed_dict(member, variant) for member, variant in members.items())
+        alias = " | ".join(members) if members else None if is_struct(schema) else type_of(schema, True)
+        yield f"{name}: TypeAlias = {alias}" if alias else typed_dict(name, schema)
+    messages = {topic["name"]: type_of(topic["schema"], True) for topic in everything["topics"]}
+    lines = []
+    for topic in sorted(everything["topics"], key=lambda topic: topic["reply"] is not None):
+        name, reply, bulk = topic["name"], topic["reply"], dict(bulk_fields(topic["schema"], "", definitions))
+        value = f'Topic("{name}", {bulk})' if bulk else f'Topic("{name}")'
+        kind = f"Request[{messages[name]}, {messages[reply]}]" if reply else f"Topic[{messages[name]}]"
+        lines.append(f"{name.upper()}: {kind} = " + (f"Request({value}, {reply.upper()})" if reply else value))
+    yield "\n".join(lines)
+
+
+def main() -> None:
+    everything = json.load(sys.stdin)
+    files = {
+        "docs/messages.md": "\n".join(reference(everything)) + "\n",
+        "bus/python/src/apsis_bus/messages.py": "\n\n".join(python_types(everything)) + "\n",
+    }
+    for name, text in files.items():
+        if "--check" not in sys.argv:
+            (ROOT / name).write_text(text, encoding="utf-8")
+        elif (ROOT / name).read_text(encoding="utf-8") != text:
+            sys.exit(f"{name} is out of date: run `apsis topics | python3 tools/generate.py`")
+
+
+if __name__ == "__main__":
+    main()
