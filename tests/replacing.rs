@@ -37,15 +37,16 @@ fn all_eight_services_as_processes_give_the_same_flight_picture_and_sound() {
 #[test]
 fn a_process_that_dies_or_stops_is_restarted() {
     let game = Game::new();
-    let calm = game.fly("orbit --for 200");
+    let calm = game.fly("orbit --for 100");
     let apsis = env!("CARGO_BIN_EXE_apsis");
     for signal in ["KILL", "STOP"] {
-        // Only the first instance is signalled, a moment after it starts.
+        // Only the first instance is signalled, once the flight has begun.
         let script = format!(
-            "if mkdir {signal} 2>/dev/null; then (sleep 0.4; kill -{signal} $$) >/dev/null & fi\nexec '{apsis}' serve physics"
+            "if mkdir {signal} 2>/dev/null; then (until [ -e {signal}.mcap ]; do sleep 0.01; done; kill -{signal} $$) >/dev/null & fi\nexec '{apsis}' serve physics"
         );
-        let report =
-            game.write("doomed.sh", script).fly("orbit --for 200 --hang-limit 1.5 --service 'physics=sh doomed.sh'");
+        let report = game
+            .write("doomed.sh", script)
+            .fly(&format!("orbit --for 100 --hang-limit 2 --record {signal}.mcap --service 'physics=sh doomed.sh'"));
         assert_eq!(
             (&report["state_hash"], &report["restarts"]["physics"]),
             (&calm["state_hash"], &1.into()),

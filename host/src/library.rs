@@ -122,6 +122,11 @@ impl Library {
         }
     }
 
+    /// Whether it has every file of the mods that a save was made with.
+    pub(crate) fn has_mods_of(&self, files: &[Recorded]) -> bool {
+        files.iter().filter(|file| file.modded).all(|file| self.0.get(&file.path).is_some_and(|entry| entry.is_modded))
+    }
+
     fn adopt(&mut self, file: &Recorded) {
         if self.0.get(&file.path).is_none_or(|entry| entry.hash != file.hash) {
             let bytes = file.bytes.as_ref().map(|bytes| bytes.to_vec().into());

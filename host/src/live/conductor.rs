@@ -150,7 +150,13 @@ impl<'a> Conductor<'a> {
     }
 
     fn load(&mut self, path: &std::path::Path) -> Result<(), Failure> {
-        let (_, keyframe) = replay::last_state(path, &self.plan.options.content, &self.plan.wishes)?;
+        let (header, keyframe) = replay::last_state(path, &self.plan.options.content, &self.plan.wishes)?;
+        if !self.plan.library.has_mods_of(&header.content) {
+            return Err(Failure::Input(format!(
+                "That flight needs its mods. Open it with: apsis run {}",
+                path.display()
+            )));
+        }
         self.plan.begin(&mut self.session, &Start::Save(keyframe))
     }
 
