@@ -20,8 +20,9 @@ test: lint
 	$(TOOLS)/python/bin/pip install --quiet --no-deps --force-reinstall ./bus/python
 	APSIS_PYTHON=$(TOOLS)/python/bin/python cargo test $(CARGO_FLAGS) -- $(ARGS)
 
-bench: build
-	$(CARGO_TARGET_DIR)/release/apsis bench
+bench: build $(TOOLS)/peers/ready
+	$(CARGO_TARGET_DIR)/release/apsis bench kernel
+	$(TOOLS)/peers/bin/python tools/orbit_peers.py $(CARGO_TARGET_DIR)/release/apsis
 
 lint: $(TOOLS)/bin/emmylua_check $(TOOLS)/python/ready
 	@tools/packages.sh build lint
@@ -43,4 +44,10 @@ $(TOOLS)/python/ready: tools/requirements.txt
 	@tools/packages.sh lint
 	python3 -m venv $(TOOLS)/python
 	$(TOOLS)/python/bin/pip install --quiet --requirement tools/requirements.txt
+	touch $@
+
+# The programs that the integrator is timed against.
+$(TOOLS)/peers/ready:
+	python3 -m venv $(TOOLS)/peers
+	$(TOOLS)/peers/bin/pip install --quiet --only-binary=heyoka numpy rebound heyoka
 	touch $@

@@ -2,27 +2,33 @@
 
 use std::sync::Arc;
 
-use apsis_astro::{Ephemeris, Orientation, ambient, latitude_longitude_deg, osculating_orbit};
-use apsis_kernel::{Kernel, Options};
-use apsis_messages::{MarkKind, Predict, Setup, StarSystem, Time, Vector, World};
+use apsis_astro::{Ephemeris, Leg, Orientation, State, ambient, latitude_longitude_deg};
+use apsis_messages::{Body, Coast, Setup, StarSystem, Time, Vector};
 use glam::DVec3;
 
-use crate::game::{Game, LOW_ORBIT, table, vector};
+use crate::game::{Game, LOW_ORBIT, Row, cell, columns, state_of, table, vector};
 
-type Row = std::collections::BTreeMap<String, String>;
+const DAY_S: f64 = 86_400.0;
+const TRANS_LUNAR: &str = "position_m = [4546.681930159649, 6348356.497682704, 2375181.0192641704]
+velocity_m_s = [-10733.013551534825, -280.23051341018925, 769.5425252234919]";
 
-fn sol() -> Arc<StarSystem> {
+pub(crate) fn sol() -> Arc<StarSystem> {
     let game = Game::new();
     game.fly("orbit --for 0 --record a.mcap");
     serde_json::from_value::<Setup>(game.messages("a.mcap", "journal")[0]["message"]["data"].clone()).unwrap().system
 }
 
-fn cell(row: &Row, column: &str) -> f64 {
-    row[column].parse().unwrap()
+fn de440(jd: f64) -> Vec<Row> {
+    table("de440.csv").into_iter().filter(|row| cell(row, "jd_tdb") == jd).collect()
 }
 
-fn columns(row: &Row, names: [&str; 3]) -> DVec3 {
-    names.map(|name| cell(row, name)).into()
+/// Each body's distance from DE440 in km. The Moon's is as the Earth sees it.
+fn misses_km(jd: f64, mut position: impl FnMut(&str) -> DVec3) -> Vec<(String, f64)> {
+    let rows = de440(jd);
+    let mut miss = |row: &Row| position(&row["body"].to_lowercase()) - state_of(row).position.xyz;
+    let earth = miss(&rows[3]);
+    let each = |row: &Row| (miss(row) - if row["body"] == "Moon" { earth } else { DVec3::ZERO }).length() / 1e3;
+    rows.iter().map(|row| row["body"].clone()).zip(rows.iter().map(each)).collect()
 }
 
 #[test]
@@ -40,41 +46,109 @@ fn the_air_is_the_us_standard_atmosphere() {
     }
 }
 
+/// The asteroids, which DE440 has and we lack, are most of what is left.
 #[test]
-fn elements_agree_with_spice() {
-    for row in table("elements.csv") {
-        let (position, velocity) =
-            (columns(&row, ["x_m", "y_m", "z_m"]), columns(&row, ["vx_m_s", "vy_m_s", "vz_m_s"]));
-        let orbit = osculating_orbit(cell(&row, "mu_m3_s2"), Vector::new(position), Vector::new(velocity), Vector::Z);
-        assert!((orbit.periapsis_m / cell(&row, "periapsis_m") - 1.0).abs() < 1e-9, "{row:?}");
-        assert!((orbit.eccentricity - cell(&row, "e")).abs() < 1e-9, "{row:?}");
-        assert!((orbit.inclination_deg.to_radians() - cell(&row, "i_rad")).abs() < 1e-9, "{row:?}");
-        assert!(cell(&row, "e") == 1.0 || orbit.apoapsis_m.is_none() == (cell(&row, "e") > 1.0), "{row:?}");
+fn the_planets_follow_de440_for_fifty_years() {
+    let game = Game::new();
+    for (jd, limit_km) in [(2_451_575.0, 0.1), (2_451_910.25, 0.7), (2_455_197.5, 12.0), (2_469_807.5, 50.0)] {
+        let ours = game.json(&format!("ephemeris --jd {jd}"));
+        let misses = misses_km(jd, |name| vector(&ours[name]["position_m"]));
+        assert!(misses[..7].iter().all(|(_, km)| *km < limit_km), "{jd}: {misses:?}");
+        assert!(misses[7..].iter().all(|(_, km)| *km < 5.0 * limit_km), "{jd}: {misses:?}");
+    }
+    assert_eq!(game.json("ephemeris --date 2000-01-31T12:00:00"), game.json("ephemeris --jd 2451575"));
+}
+
+#[test]
+fn the_planets_follow_de440_backwards_too() {
+    let (mut system, later) = ((*sol()).clone(), 2_455_197.5);
+    for row in de440(later) {
+        let (index, state) = (system.index_of(&row["body"].to_lowercase()).unwrap(), state_of(&row));
+        (system.bodies[index].position_m, system.bodies[index].velocity_m_s) = (state.position, state.velocity);
+    }
+    let system = Arc::new(StarSystem { epoch: Time::from_julian_date(later), ..system });
+    let mut ephemeris = Ephemeris::new(system.clone());
+    let misses =
+        misses_km(2_451_545.0, |name| ephemeris.barycentre(system.index_of(name).unwrap(), Time(0)).position.xyz);
+    assert!(misses[..7].iter().all(|(_, km)| *km < 15.0), "{misses:?}");
+}
+
+/// Enceladus, Titan, Triton and Phobos were fitted to these very rows. For the rest, they are 25 years on.
+#[test]
+fn the_moons_are_where_horizons_has_them_and_face_their_planets() {
+    let system = sol();
+    let mut ephemeris = Ephemeris::new(system.clone());
+    for row in table("moons.csv") {
+        let (moon, time) = (system.index_of(&row["moon"]).unwrap(), Time::from_julian_date(cell(&row, "jd_tdb")));
+        let planet = ephemeris.parent(moon).unwrap();
+        let [before, ours, after] =
+            [-1.0, 0.0, 1.0].map(|seconds| ephemeris.state_from(planet, moon, time.plus(seconds)));
+        let theirs = columns(&row, ["x_m", "y_m", "z_m"]);
+        assert!(ours.position.xyz.distance(theirs) < 0.008 * theirs.length(), "{row:?}: {ours:?}");
+        assert!(((after - before).position / 2.0 - ours.velocity).length() < 0.01, "{row:?}");
+        let facing = Orientation::of(&system.bodies[moon], time).rotation * Vector::X;
+        assert!(facing.xyz.angle_between(-theirs).to_degrees() < 8.0, "{row:?}");
     }
 }
 
-/// The planets are not in the system yet, and what they would pull is the error.
 #[test]
-fn the_sun_and_the_moon_follow_de440_for_a_month() {
-    let (rows, mut ephemeris) = (table("de440.csv"), Ephemeris::new(sol()));
-    let time = Time::from_julian_date(cell(&rows[0], "jd_tdb"));
-    let [sun, earth, moon] =
-        [0, 1, 2].map(|body| ephemeris.state(body, time).position.xyz - columns(&rows[body], ["x_m", "y_m", "z_m"]));
-    assert!(
-        (moon - earth).length() < 1.5e3 && (sun - earth).length() < 400e3,
-        "{} {}",
-        (moon - earth).length(),
-        (sun - earth).length()
-    );
+fn pluto_and_charon_go_round_the_barycentre_that_de440_gives() {
+    let system = sol();
+    let [pluto, charon] = ["pluto", "charon"].map(|name| system.index_of(name).unwrap());
+    let (mut ephemeris, row) = (Ephemeris::new(system.clone()), de440(2_451_545.0).remove(10));
+    let weighed = [pluto, charon].map(|body| ephemeris.state(body, Time(0)) * system.bodies[body].gm_m3_s2);
+    let centre = (weighed[0] + weighed[1]) * (1.0 / cell(&row, "gm_m3_s2"));
+    assert!((centre - state_of(&row)).position.length() < 0.01);
+    assert!((2.1e6..2.2e6).contains(&(ephemeris.state(pluto, Time(0)) - centre).position.length()));
+}
+
+/// The references are from outside integrators, for Newtonian points.
+#[test]
+fn a_coast_among_point_masses_is_within_half_a_metre_of_the_reference() {
+    let sol = sol();
+    let point = |row: Row| Body {
+        gm_m3_s2: cell(&row, "gm_m3_s2"),
+        oblateness: None,
+        ..sol.body(&row["body"].to_lowercase()).unwrap().clone()
+    };
+    let bodies = de440(2_451_545.0).into_iter().map(point).collect();
+    let mut ephemeris = Ephemeris::new(Arc::new(StarSystem { bodies, relativity: false, ..(*sol).clone() }));
+    for (start, days, end) in [
+        (LOW_ORBIT, 30.0, [-1_175_912.532, -4_146_218.973, -5_231_560.934]),
+        (TRANS_LUNAR, 10.0, [377_914_075.055, -712_116_282.691, -296_560_875.401]),
+    ] {
+        let coast: Coast = toml::from_str(&format!("body = 'earth'\ntime = 0\n{start}")).unwrap();
+        let (mut leg, time) = (Leg::new(&mut ephemeris, &coast).unwrap(), Time(0).plus(days * DAY_S));
+        while leg.end < time {
+            leg = leg.next(&mut ephemeris);
+        }
+        let State { position, .. } = ephemeris.state_from(3, leg.body, time) + leg.at(time);
+        assert!(position.xyz.distance(end.into()) < 0.5, "{days} days: {} m", position.xyz.distance(end.into()));
+    }
+}
+
+/// The textbook rate is −1.5 n J2 (R/p)² cos i, for mean elements.
+#[test]
+fn the_bulge_of_mars_turns_an_orbits_plane_at_the_textbook_rate() {
+    let game = Game::new();
+    game.scenario("probe", "mars", "orbit = { periapsis_m = 4e6, inclination_deg = 40, node_deg = 180 }");
+    game.fly("start.toml --for 432000 --warp 1e6 --record a.mcap");
+    let node_deg = game.messages("a.mcap", "track").pop().unwrap()["vessels"][0]["orbit"]["node_deg"].as_f64().unwrap();
+    let rate = -1.5
+        * (4.282_837e13_f64 / 64e18).sqrt()
+        * 1.9566e-3
+        * (3396.0_f64 / 4000.0).powi(2)
+        * 40_f64.to_radians().cos();
+    assert!(((node_deg - 180.0) / (rate * 432_000.0).to_degrees() - 1.0).abs() < 0.01, "{node_deg}");
 }
 
 #[test]
 fn the_bodies_are_where_they_are_whatever_was_asked_before() {
     let (system, year) = (sol(), 365.25 * 86_400.0);
     let mut travelled = Ephemeris::new(system.clone());
-    for years in [9.0, -3.0, 0.5, 8.99, -0.001, 4.0] {
+    for years in [14.0, -3.0, 0.5, 13.99, -0.001, 4.0] {
         let time = Time(0).plus(years * year);
-        assert_eq!(travelled.state(2, time), Ephemeris::new(system.clone()).state(2, time));
+        assert_eq!(travelled.state(4, time), Ephemeris::new(system.clone()).state(4, time));
     }
 }
 
@@ -83,28 +157,8 @@ fn the_bodies_are_where_they_are_whatever_was_asked_before() {
 fn the_earth_turns_in_step_with_the_sun() {
     let (system, time) = (sol(), Time::from_julian_date(2_451_623.5 + (7.0 * 60.0 + 35.0) / 1440.0));
     let mut ephemeris = Ephemeris::new(system.clone());
-    let sun = (ephemeris.state(0, time) - ephemeris.state(1, time)).position;
+    let sun = (ephemeris.state(0, time) - ephemeris.state(3, time)).position;
     let (latitude, longitude) =
-        latitude_longitude_deg(Orientation::of(&system.bodies[1], time).rotation.inverse() * sun);
+        latitude_longitude_deg(Orientation::of(&system.bodies[3], time).rotation.inverse() * sun);
     assert!(latitude.abs() < 0.01 && (longitude - (720.0 - 455.0 + 7.4) / 4.0).abs() < 0.4, "{latitude} {longitude}");
-}
-
-#[test]
-fn the_predicted_path_is_the_one_that_is_flown() {
-    let game = Game::new();
-    game.scenario("probe", "earth", LOW_ORBIT).fly("start.toml --for 100 --warp 100 --record a.mcap");
-    let world: World = serde_json::from_value(game.messages("a.mcap", "track").pop().unwrap()).unwrap();
-    let (kernel, _sequencer) = Kernel::start(vec![apsis_predictor::service()], Options::default()).unwrap();
-    let path = kernel
-        .context()
-        .call(Predict { system: sol(), coast: world.vessels[0].coast.clone().unwrap(), from: world.time })
-        .unwrap();
-
-    let (time, point) = (Time(*path.times.last().unwrap()), *path.points_m.last().unwrap());
-    assert!((time.since(world.time) / world.vessels[0].orbit.period_s.unwrap() - 1.0).abs() < 0.01);
-    let flown = game.fly(&format!("start.toml --for {} --warp 1000", time.seconds()));
-    assert_eq!(vector(&flown["vessels"][0]["position_m"]), point.into());
-    assert!(
-        [MarkKind::Apoapsis, MarkKind::Periapsis].iter().all(|kind| path.marks.iter().any(|mark| mark.kind == *kind))
-    );
 }

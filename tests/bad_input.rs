@@ -24,13 +24,66 @@ fn a_wrong_scenario_is_refused_by_file_line_and_key() {
         ("probe", "earth", "position_m = [7e6, 0, 0]\nvelocity_m_s = [0, nan, 0]", &["start.toml:5", "finite"]),
         ("probe", "earth", "position_m = [7e6, 0]\nvelocity_m_s = [0, 0, 0]", &["start.toml:4", "position_m"]),
         ("rockit", "earth", "site = 'cape'", &["start.toml:2", "did you mean `rocket`"]),
-        ("probe", "vulcan", "site = 'cape'", &["start.toml:3", "sun, earth, moon"]),
+        ("probe", "vulcan", "site = 'cape'", &["start.toml:3", "sun, mercury, venus"]),
+        ("probe", "jupiter", "latitude_deg = 0\nlongitude_deg = 0", &["start.toml:3", "no ground"]),
+        (
+            "probe",
+            "earth",
+            "position_m = [-2.916e8, -2.667e8, -7.61e7]\nvelocity_m_s = [0, 0, 0]",
+            &[":4", "inside `moon`"],
+        ),
+        ("probe", "earth", "orbit = { periapsis_m = 400e3 }", &["start.toml:4", "inside `earth`"]),
+        (
+            "probe",
+            "earth",
+            "orbit = { periapsis_m = 8e6, apoapsis_m = 7e6 }",
+            &["start.toml:4", "below its `periapsis_m`"],
+        ),
+        ("probe", "earth", "orbit = { periapsis_m = 8e6, eccentricity = -0.1 }", &["start.toml:4", "at least 0"]),
+        (
+            "probe",
+            "earth",
+            "orbit = { periapsis_m = 8e6, eccentricity = 2, true_anomaly_deg = 150 }",
+            &[":4", "within 120.0°"],
+        ),
         ("probe", "sun", "latitude_deg = 0\nlongitude_deg = 0", &["start.toml:3", "no ground"]),
     ] {
         game.scenario(craft, body, place).fail("run start.toml --headless --for 1", 2, naming);
         game.fail("check start.toml", 2, naming);
     }
     assert!(!game.path("recordings").exists());
+}
+
+#[test]
+fn a_date_outside_the_calendar_is_refused_with_the_range() {
+    let (game, range) = (Game::new(), ["200 years", "1799-12-30", "2200-01-02"]);
+    game.fail("ephemeris --jd 1000000", 2, &range);
+    game.fail("ephemeris --date 2300-01-01", 2, &range);
+    game.fail("ephemeris --jd nan", 2, &["Julian date"]);
+    game.fail("run orbit --headless --for 7e9", 2, &range);
+    game.write("start.toml", "date = 1066-10-14\n[[vessel]]\ncraft = 'probe'\nsite = 'cape'").fail(
+        "check start.toml",
+        2,
+        &range,
+    );
+}
+
+#[test]
+fn a_wrong_star_system_is_refused_by_file_and_line() {
+    let lumen = std::fs::read_to_string(repository().join("config/systems/lumen.toml")).unwrap();
+    for (right, wrong, naming) in [
+        ("orbit = { periapsis_m = 14e9 }", "orbit = { periapsis_m = 14e6 }", "inside `lumen`"),
+        ("orbit = { periapsis_m = 14e9 }", "", "either `position_m`"),
+        ("semi_major_axis_m = 45e6", "semi_major_axis_m = 4e6", "inside `boreas`"),
+        ("gm_m3_s2 = 2e11", "gm_m3_s2 = 3e14", "taken out of the GM of `boreas`"),
+        ("mean_longitude = [0, 254.05]", "mean_longitude = [0, -254.05]", "must grow"),
+    ] {
+        Game::new().write("mod/config/systems/x.toml", lumen.replace(right, wrong)).fail(
+            "check mod",
+            2,
+            &["x.toml:", naming],
+        );
+    }
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn the_autopilot_flies_from_the_pad_to_orbit() {
 fn the_simulation_is_the_one_that_its_version_names() {
     let game = Game::new();
     let hash = game.fly("orbit --for 400 --record flight.mcap")["state_hash"].clone();
-    assert_eq!((game.json("inspect flight.mcap")["simulation"].clone(), hash), (1.into(), "a3fefbfc2186ca0c".into()));
+    assert_eq!((game.json("inspect flight.mcap")["simulation"].clone(), hash), (2.into(), "581e650e92bf13b4".into()));
 }
 
 #[test]
@@ -157,24 +157,29 @@ fn a_lander_hops_and_comes_to_rest_on_rough_ground() {
 }
 
 #[test]
-fn warp_does_not_change_a_coast() {
+fn the_autopilot_flies_west_from_twenty_north_to_an_inclination_of_116_6() {
     let game = Game::new();
-    game.scenario("probe", "earth", LOW_ORBIT);
-    let [slow, fast, fastest] =
-        [1, 1000, 10_000_000].map(|warp| game.fly(&format!("start.toml --for 600.3 --warp {warp}")));
-    assert!(slow == fast && slow == fastest && slow["elapsed_s"] == 600.3);
-
-    let unbroken = game.fly("start.toml --for 2e6 --warp 1e7");
-    game.mission("state.fast = not state.fast game.send({ kind = 'warp', factor = state.fast and 1e6 or 1 })");
-    assert_eq!(game.fly("start.toml --mod mod --for 2e6")["vessels"], unbroken["vessels"]);
+    game.scenario("rocket", "earth", "latitude_deg = 20\nlongitude_deg = -150").orders(
+        "game.send({ kind = 'incline', inclination_deg = 116.6 }) game.send({ kind = 'autopilot', on = true })",
+        "",
+    );
+    let report = game.fly("start.toml --mod mod --for 450");
+    let vessel = active(&report);
+    assert!(vessel["situation"] == "orbiting" && number(&vessel["longitude_deg"]) < -153.0, "{vessel}");
+    assert!((number(&vessel["orbit"]["inclination_deg"]) - 116.6).abs() < 0.5, "{vessel}");
 }
 
 #[test]
-fn top_warp_does_not_pass_through_the_moon() {
+fn orbit_of_the_beginners_planet_takes_about_3400_m_s() {
     let game = Game::new();
-    game.scenario("probe", "moon", "position_m = [2e7, 0, 0]\nvelocity_m_s = [-3000, 0, 0]");
-    let [fast, fastest] = [100, 10_000_000].map(|warp| game.fly(&format!("start.toml --for 7000 --warp {warp}")));
-    assert_eq!((&active(&fastest)["situation"], &fastest), (&"destroyed".into(), &fast));
+    let scenario = std::fs::read_to_string(crate::game::repository().join("config/scenarios/haven.toml")).unwrap();
+    let report = game.write("start.toml", format!("autopilot = true\n{scenario}")).fly("start.toml --record a.mcap");
+    assert_eq!((&report["outcome"], &active(&report)["body"]), (&"success".into(), &"haven".into()));
+    let stages = game.messages("a.mcap", "stages");
+    let left =
+        |stages: &Value| stages["stages"].as_array().unwrap().iter().map(|s| number(&s["delta_v_m_s"])).sum::<f64>();
+    let used = left(&stages[0]) - left(stages.last().unwrap());
+    assert!((3300.0..3500.0).contains(&used), "{used}");
 }
 
 #[test]

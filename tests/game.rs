@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use apsis_astro::State;
 use glam::DVec3;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -18,8 +19,22 @@ pub(crate) fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+pub(crate) type Row = BTreeMap<String, String>;
+
+pub(crate) fn cell(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap()
+}
+
+pub(crate) fn columns(row: &Row, names: [&str; 3]) -> DVec3 {
+    names.map(|name| cell(row, name)).into()
+}
+
+pub(crate) fn state_of(row: &Row) -> State {
+    (columns(row, ["x_m", "y_m", "z_m"]), columns(row, ["vx_m_s", "vy_m_s", "vz_m_s"])).into()
+}
+
 /// The rows of a file in `tests/data`, by column name.
-pub(crate) fn table(name: &str) -> Vec<BTreeMap<String, String>> {
+pub(crate) fn table(name: &str) -> Vec<Row> {
     let text = fs::read_to_string(repository().join("tests/data").join(name)).unwrap();
     let mut rows = text.lines().map(|line| line.split(',').map(str::to_owned).collect::<Vec<_>>());
     let names = rows.next().unwrap();
@@ -77,6 +92,33 @@ impl Game {
             format!("return {{ first = 'only', phases = {{ only = function(flight, state)\n{phase}\nend }} }}");
         self.write("mod/scripts/missions/test.lua", script);
         self.write("start.toml", format!("mission = 'test'\n{}", fs::read_to_string(self.path("start.toml")).unwrap()))
+    }
+
+    /// Gives it a mission that does this at the start, and that at each event of its vessel, which is `what`.
+    pub(crate) fn orders(&self, at_start: &str, on_event: &str) -> &Self {
+        self.mission(&format!(
+            "local time, vector, vessel = require('lib.time'), require('lib.vector'), flight.vessel
+            local function follow(aim, target)
+                local advice, reason = game.devise(aim, target)
+                game.send({{ kind = 'plan', burns = assert(advice, reason).burns }})
+                game.send({{ kind = 'arm', on = true }})
+                return advice.burns[#advice.burns]
+            end
+            if not state.begun then\nstate.begun = true\n{at_start}\nend
+            for _, event in ipairs(flight.events) do\nlocal what = event.what\n{on_event}\nend"
+        ))
+    }
+
+    /// Each event of a recording: its second and its kind.
+    pub(crate) fn events(&self, recording: &str) -> Vec<(f64, String)> {
+        let events = self.json(&format!("inspect {recording}"))["events"].clone();
+        let read = |event: &Value| (number(&event["elapsed_s"]), event["kind"].as_str().unwrap().to_owned());
+        events.as_array().unwrap().iter().map(read).collect()
+    }
+
+    /// The world at the end of a recording.
+    pub(crate) fn last_world(&self, recording: &str) -> apsis_messages::World {
+        serde_json::from_value(self.messages(recording, "track").pop().unwrap()).unwrap()
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {

@@ -38,9 +38,9 @@ fn both_presets_draw_a_launch_under_a_blue_sky() {
 #[test]
 fn from_orbit_the_sky_is_black_with_stars_over_a_blue_earth() {
     let picture = shot(&Game::new(), "orbit");
-    let (sky, earth) = (mean(&picture, [20, 65, 540, 100]), mean(&picture, [20, 200, 220, 260]));
+    let (sky, earth) = (mean(&picture, [20, 72, 540, 100]), mean(&picture, [20, 200, 220, 260]));
     assert!(sky.max_element() < 3.0 && earth.z > 100.0 && earth.z > earth.x, "{sky} {earth}");
-    assert!((20..540).any(|x| (65..100).any(|y| picture[(x, y)][1] > 30)));
+    assert!((20..540).any(|x| (72..100).any(|y| picture[(x, y)][1] > 30)));
 }
 
 /// A part that shook by a tenth of a pixel would change its edges by tens of levels.

@@ -116,7 +116,8 @@ fn the_scipy_predictor_finds_the_same_apsides_within_a_tolerance() {
     game.scenario("probe", "earth", &LOW_ORBIT.replace("[0, 4763", "[200, 4763"))
         .fly("start.toml --for 30 --record a.mcap");
     let test = format!(
-        "replay a.mcap --only predictor {} --ignore path.times --ignore path.points_m",
+        "replay a.mcap --only predictor {} --ignore path.times --ignore path.points_m \
+         --ignore path.velocities_m_s --ignore path.stretches",
         example("predictor", "predictor.py")
     );
     assert_eq!(game.json(&format!("{test} --tolerance 1e-3"))["compared"], 4);
@@ -124,6 +125,8 @@ fn the_scipy_predictor_finds_the_same_apsides_within_a_tolerance() {
     assert!(
         strict.status.code() == Some(1) && String::from_utf8_lossy(&strict.stdout).contains("path.marks.altitude_m")
     );
+    // It answers only `predict`, and leaves the planner to the built-in one.
+    assert_eq!(game.fly(&format!("mars-transfer {}", example("predictor", "predictor.py")))["outcome"], "success");
 }
 
 #[test]

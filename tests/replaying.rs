@@ -60,7 +60,7 @@ fn diff_names_the_tick_the_service_and_the_field() {
     game.succeed("diff a.mcap b.mcap");
     let output = game.run("diff a.mcap c.mcap");
     let said = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.code() == Some(1) && said.contains("Tick 129") && said.contains("in logic"), "{said}");
+    assert!(output.status.code() == Some(1) && said.contains("Tick 130") && said.contains("in logic"), "{said}");
     assert!(said.contains("command.level: 0.5 against 0.500001"), "{said}");
 }
 

@@ -70,7 +70,7 @@ fn a_fault_that_keeps_returning_leaves_a_save_and_a_recording_that_reproduces_it
     game.fail(
         &format!("{} --hang-limit 0.2", after("To reproduce it: apsis ")),
         1,
-        &["recurs at tick 769", "logic", "hung"],
+        &["recurs at tick 770", "logic", "hung"],
     );
     assert_eq!(game.json(&format!("inspect '{}'", after("saved in ")))["elapsed_s"], 12.0);
 }
@@ -95,7 +95,7 @@ fn a_trace_has_a_span_for_each_service_and_tick() {
     game.fly("orbit --for 1 --trace a.json");
     let events: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(game.path("a.json")).unwrap()).unwrap();
     let count = |name: &str| events.iter().filter(|event| event["name"] == name && event["ph"] == "B").count();
-    assert_eq!((count("tick"), count("step"), count("service")), (65, 130, 5));
+    assert_eq!((count("tick"), count("step"), count("service")), (66, 132, 5));
 }
 
 #[test]

@@ -176,7 +176,7 @@ fn keys_in_a_window_launch_the_rocket_and_the_recording_verifies() {
         |world: &Value| world["autopilot"] == false && number(&world["elapsed_s"]) > number(&taken["elapsed_s"]);
     desktop.await_message("flight.mcap", "track", "the controls given back", is_back);
     let map = desktop.screenshot();
-    assert!(mean(&map, [150, 150, 250, 300]).max_element() < 10.0 && mean(&map, [480, 180, 560, 240]).z > 60.0);
+    assert!(mean(&map, [225, 150, 285, 300]).max_element() < 10.0 && mean(&map, [480, 180, 560, 240]).z > 60.0);
 
     let status = fs::read_to_string(format!("/proc/{}/status", desktop.apsis.0.id())).unwrap();
     let peak_kb: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();

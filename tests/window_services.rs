@@ -35,7 +35,7 @@ fn the_picture_comes_back_after_faults_and_a_swap_and_is_redrawn_from_the_record
     });
     desktop.xdotool("key m");
     let is_map = |picture: &image::RgbImage| {
-        mean(picture, [150, 150, 250, 300]).max_element() < 10.0 && mean(picture, [480, 180, 560, 240]).z > 60.0
+        mean(picture, [225, 150, 285, 300]).max_element() < 10.0 && mean(picture, [480, 180, 560, 240]).z > 60.0
     };
     until("the map", || is_map(&desktop.screen()).then_some(()));
 

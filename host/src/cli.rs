@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use apsis_kernel::Fault;
 use clap::{Args, Parser, Subcommand};
 
-/// The largest side of a picture that every GPU can draw.
-const LARGEST_SIDE: u32 = 8192;
+/// The sides of a picture that every GPU can draw.
+pub(crate) const SIDES: std::ops::RangeInclusive<u32> = 16..=8192;
 
-/// A space-flight game. With no command, it opens on the launch pad.
+/// A space-flight game. With no command, it opens on the launch pad, this morning.
 #[derive(Parser)]
 #[command(name = "apsis", version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
@@ -25,6 +25,9 @@ pub(crate) struct Cli {
 const EXAMPLES: &str = "Examples:
   apsis                                            Fly from the pad
   apsis run orbit                                  Watch the autopilot reach orbit
+  apsis run haven                                  Fly from a small planet, where orbit is easy
+  apsis run parking                                Start in orbit, and plan a trip on the map
+  apsis run mars-transfer                          Watch the autopilot go to Mars
   apsis run orbit --headless --record flight.mcap  Fly it as fast as possible
   apsis replay flight.mcap --verify                Check that it replays exactly";
 
@@ -44,8 +47,10 @@ pub(crate) enum Task {
     Serve(Serve),
     /// Print every topic with the JSON Schema of its message
     Topics,
+    /// Print where every body is at one time
+    Ephemeris(Sky),
     /// Run the benchmarks, each beside its baseline
-    Bench,
+    Bench(Bench),
     /// Validate a mod, a scenario, a craft or a settings file
     Check(Check),
 }
@@ -93,7 +98,7 @@ pub(crate) struct Run {
     /// Replace a service with a program, or add one
     #[arg(long = "service", value_name = "NAME=COMMAND", value_parser = service)]
     pub(crate) services: Vec<(String, Vec<String>)>,
-    /// Started with no command: it offers to resume, and quitting after a lost rocket is no failure.
+    /// Started with no command: it is today, it offers to resume, and quitting after a lost rocket is no failure.
     #[arg(skip)]
     pub(crate) is_plain_game: bool,
     #[command(flatten)]
@@ -191,6 +196,38 @@ pub(crate) struct Diff {
 }
 
 #[derive(Args)]
+pub(crate) struct Sky {
+    /// The Julian date, in TDB [default: the system's epoch]
+    #[arg(long, value_parser = julian_date, allow_negative_numbers = true)]
+    pub(crate) jd: Option<f64>,
+    /// Or a date such as 2000-01-01T12:00:00, also in TDB
+    #[arg(long, conflicts_with = "jd")]
+    pub(crate) date: Option<String>,
+    #[arg(long, value_name = "NAME", default_value = "sol")]
+    pub(crate) system: String,
+    #[command(flatten)]
+    pub(crate) content: Content,
+    /// Print metres and metres a second as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Bench {
+    /// Only this group
+    pub(crate) group: Option<BenchGroup>,
+    /// With `orbits`: print the figures as JSON
+    #[arg(long, requires = "group")]
+    pub(crate) json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum BenchGroup {
+    Kernel,
+    Orbits,
+}
+
+#[derive(Args)]
 pub(crate) struct Serve {
     /// physics, logic, terrain, predictor, scenes, particles, renderer or audio
     pub(crate) name: String,
@@ -216,6 +253,10 @@ fn seconds(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|seconds| (0.0..=1e10).contains(seconds))
         .ok_or_else(|| "expected seconds, from 0 to 1e10".into())
+}
+
+fn julian_date(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|jd: &f64| jd.is_finite()).ok_or_else(|| "expected a Julian date such as 2451545.0".into())
 }
 
 fn tolerance(text: &str) -> Result<f64, String> {
@@ -245,9 +286,11 @@ fn warp(text: &str) -> Result<f64, String> {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|pixels| (16..=LARGEST_SIDE).contains(pixels));
+    let side = |text: &str| text.trim().parse().ok().filter(|pixels| SIDES.contains(pixels));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected a size such as 1280x720, with sides from 16 to {LARGEST_SIDE}"))
+    sides.ok_or_else(|| {
+        format!("expected a size such as 1280x720, with sides from {} to {}", SIDES.start(), SIDES.end())
+    })
 }
 
 fn fault(text: &str) -> Result<PlannedFault, String> {

@@ -7,6 +7,7 @@ mod archive;
 mod bench;
 mod cli;
 mod crew;
+mod ephemeris;
 mod failure;
 mod folders;
 mod headless;
@@ -78,7 +79,8 @@ impl Host {
             Task::Serve(options) => crew::serve(&options.name, wishes),
             Task::Check(options) => load::check(&options),
             Task::Topics => topics::print(),
-            Task::Bench => bench::run(&wishes),
+            Task::Ephemeris(options) => ephemeris::print(&options),
+            Task::Bench(options) => bench::run(&options, &wishes),
         }
     }
 }

@@ -21,14 +21,15 @@ use crate::telemetry::{self, Telemetry};
 /// Raised when the layout of a recording changes so that an older program could misread it.
 const FORMAT: u32 = 1;
 /// Raised when the same journal would give another flight. A test pins a hash to this.
-pub(crate) const SIMULATION: u32 = 1;
+pub(crate) const SIMULATION: u32 = 2;
 
 pub(crate) const HEADER: &str = "header";
 pub(crate) const LOG: &str = "log";
 pub(crate) const TRACK: &str = "track";
 pub(crate) const TELEMETRY: &str = "telemetry";
 
-const TICKS_PER_SAMPLE: u64 = 16;
+/// The track has a sample for this many ticks.
+pub(crate) const TICKS_PER_SAMPLE: u64 = 16;
 
 /// The first message of a recording.
 #[derive(Clone, Serialize, Deserialize)]

@@ -77,11 +77,17 @@ impl Plan {
                 Standing::at(&keyframe).world.ok_or_else(|| Failure::at(&options.scenario)("it holds no flight"))?;
             (Start::Save(keyframe), world.time, header.scenario)
         } else {
-            let setup = load::scenario(&library, &options.scenario)?;
+            let mut setup = load::scenario(&library, &options.scenario)?;
+            if options.is_plain_game {
+                setup.start = load::date::morning_of(jiff::Zoned::now().date(), &setup).unwrap_or(setup.start);
+            }
             let name = options.scenario.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             (Start::Scenario(setup.clone()), setup.start, name)
         };
         let end = options.duration_s.map(|seconds| time.plus(seconds));
+        if let Some((system, end)) = start.system().zip(end) {
+            load::date::check(&system, end).map_err(|why| Failure::Input(format!("the end of --for {why}")))?;
+        }
         Ok(Self {
             preferences: load::settings(&library)?,
             library: Arc::new(library),

@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use apsis_kernel::{Health, Kernel, Keyframe, Packet, Sequencer};
-use apsis_messages::{Command, Notice, Setup};
+use apsis_messages::{Command, Notice, Setup, StarSystem};
 use apsis_record::{Breakdown, Reel};
 use crossbeam_channel::Receiver;
 
@@ -28,6 +29,15 @@ const TICKS_REMEMBERED: u64 = 12 * TICKS_PER_REWIND;
 pub(crate) enum Start {
     Scenario(Setup),
     Save(Keyframe),
+}
+
+impl Start {
+    pub(crate) fn system(&self) -> Option<Arc<StarSystem>> {
+        match self {
+            Self::Scenario(setup) => Some(setup.system.clone()),
+            Self::Save(keyframe) => crate::standing::retained(keyframe).iter().find_map(Packet::share),
+        }
+    }
 }
 
 /// Where the next recording goes.

@@ -1,14 +1,18 @@
--- Flies east from the ground, or from wherever the player left off, to a low circular orbit.
+-- Flies from the ground, or from wherever the player left off, to a low circular orbit: east, or to the inclination
+-- that the vessel has been given. In orbit it has the vessel fly its planned burns.
 
 local clamp = require("lib.scalar").clamp
 local pilot = require("lib.pilot")
 local vector = require("lib.vector")
 
 local COUNTDOWN_S = 3
--- The orbit is this far above the air, or above an airless surface.
-local CLEARANCE_M = 60e3
--- The turn starts at this airspeed, and has reached this angle from the vertical at the second.
-local TURN_FROM_M_S, TURN_TO_M_S, TURN = 45, 1900, math.rad(63)
+-- The orbit is this share of the radius above the air, or above an airless surface, within these bounds.
+local CLEARANCE, LEAST_CLEARANCE_M, MOST_CLEARANCE_M = 0.01, 15e3, 60e3
+-- The turn starts at this airspeed. By this share of the orbit's speed, or this airspeed if that comes first, it has
+-- reached this angle from the vertical.
+local TURN_FROM_M_S, TURN_TO, FASTEST_TURN_TO_M_S, TURN = 45, 0.45, 1900, math.rad(63)
+-- The last burn starts this long before it must, to leave time for turning.
+local SPARE_S = 4
 -- Dynamic pressure times angle of attack, in Pa rad, is kept below this.
 local SIDE_LOAD = 2500
 -- Air thinner than this no longer limits the steering.
@@ -19,7 +23,29 @@ local STAGE_DELAY_S = 1.5
 ---@param body Body
 ---@return number
 local function target_radius(body)
-    return body.radius_m + body.air_top_m + CLEARANCE_M
+    return body.radius_m + body.air_top_m + clamp(CLEARANCE * body.radius_m, LEAST_CLEARANCE_M, MOST_CLEARANCE_M)
+end
+
+---@param body Body
+---@return number
+local function orbit_speed(body)
+    return math.sqrt(body.gm_m3_s2 / target_radius(body))
+end
+
+-- The level direction to thrust in: towards the velocity that the orbit has over this latitude.
+---@param flight Flight
+---@return Vector
+local function course(flight)
+    local vessel, inclination_deg = flight.vessel, flight.guidance.orders.inclination_deg
+    local up, north = vector.unit(vessel.position_m), vessel.north
+    local east, level = vector.cross(north, up), vector.flatten(vessel.velocity_m_s, up)
+    if not inclination_deg then
+        return vessel.pressure_pa < THIN_PA and vector.length(level) > 100 and vector.unit(level) or east
+    end
+    local eastward = clamp(math.cos(math.rad(inclination_deg)) / math.cos(math.rad(vessel.latitude_deg)), -1, 1)
+    local northward = math.sqrt(1 - eastward * eastward) * (vector.dot(level, north) < -50 and -1 or 1)
+    local speed = math.max(orbit_speed(flight.body), vector.length(level) + 100)
+    return vector.unit(vector.mix(vector.mix(east, eastward, north, northward), speed, level, -1))
 end
 
 -- Fires the next stage a moment after the engines have died. A last stage only frees the payload, and is left.
@@ -50,6 +76,15 @@ local function gentle_throttle(vessel)
     return math.min(1, HARDEST_M_S2 * vessel.mass_kg / math.max(vessel.full_thrust_n, 1))
 end
 
+-- On a small world the orbit's height is assured long before its speed is needed.
+---@param flight Flight
+---@param spare_s? number Given once the coast has begun, when the air may take a little of the height back.
+---@return boolean
+local function should_coast(flight, spare_s)
+    local is_high = spare_s ~= nil or (flight.vessel.orbit.apoapsis_m or 0) > target_radius(flight.body)
+    return is_high and pilot.slack_s(flight.vessel, flight.body) > (spare_s or 5 * SPARE_S)
+end
+
 ---@type table<string, Phase>
 local phases = {}
 
@@ -58,7 +93,9 @@ function phases.countdown(flight, state)
     if vessel.situation == "destroyed" then
         return game.fail("Autopilot off: there is nothing left to fly")
     elseif vessel.situation == "orbiting" or vessel.situation == "escaping" then
-        return game.succeed("Autopilot off: you are already in orbit")
+        local has_plan = #flight.guidance.orders.burns > 0
+        game.send({ kind = "arm", on = has_plan })
+        return game.succeed(has_plan and "The vessel will fly its plan" or "Autopilot off: you are already in orbit")
     end
     state.liftoff_s = state.liftoff_s or flight.elapsed_s + COUNTDOWN_S
     local left = state.liftoff_s - flight.elapsed_s
@@ -76,15 +113,19 @@ end
 -- Leans over by airspeed, never far from the airflow.
 function phases.climb(flight, state)
     local vessel = flight.vessel
-    if vessel.pressure_pa < THIN_PA and vessel.altitude_m > vessel.ground_m + 1000 then
+    if should_coast(flight) then
+        return "coast"
+    elseif vessel.pressure_pa < THIN_PA and vessel.altitude_m > vessel.ground_m + 1000 then
         return "insert"
     elseif not keep_burning(flight, state) then
         return
     end
     local up, airflow = vector.unit(vessel.position_m), vessel.surface_velocity_m_s
     local speed = vector.length(airflow)
-    local lean = TURN * math.pow(clamp((speed - TURN_FROM_M_S) / (TURN_TO_M_S - TURN_FROM_M_S), 0, 1), 0.55)
-    local wanted = vector.mix(up, math.cos(lean), vector.cross(vessel.north, up), math.sin(lean))
+    local turn_to = math.min(TURN_TO * orbit_speed(flight.body), FASTEST_TURN_TO_M_S)
+    local progress = (speed - TURN_FROM_M_S) / math.max(turn_to - TURN_FROM_M_S, 1)
+    local lean = TURN * math.pow(clamp(progress, 0, 1), 0.55)
+    local wanted = vector.mix(up, math.cos(lean), course(flight), math.sin(lean))
     if vector.dot(airflow, up) > TURN_FROM_M_S then
         local off = vector.mix(wanted, 1, airflow, -1 / speed)
         local allowed = SIDE_LOAD / math.max(vessel.dynamic_pressure_pa, 1)
@@ -92,7 +133,17 @@ function phases.climb(flight, state)
     end
     pilot.point(vessel, wanted)
     pilot.throttle(vessel, gentle_throttle(vessel))
-    game.say(speed < TURN_FROM_M_S and "Climbing" or "Leaning east")
+    game.say(speed < TURN_FROM_M_S and "Climbing" or "Leaning over")
+end
+
+function phases.coast(flight)
+    local vessel = flight.vessel
+    if not should_coast(flight, SPARE_S) then
+        return "insert"
+    end
+    pilot.throttle(vessel, 0)
+    pilot.point(vessel, vessel.pressure_pa > 0 and vessel.surface_velocity_m_s or vessel.velocity_m_s)
+    game.say("Coasting up to apoapsis")
 end
 
 -- Chooses the climb that reaches the orbit's height, level, just as the orbit's speed is reached.
@@ -101,12 +152,13 @@ function phases.insert(flight, state)
     local position, velocity = vessel.position_m, vessel.velocity_m_s
     local radius, up = vector.length(position), vector.unit(position)
     local climb = vector.dot(velocity, up)
-    local level = vector.mix(velocity, 1, up, -climb)
-    local speed = vector.length(level)
+    local speed = vector.length(vector.flatten(velocity, up))
     local missing = math.sqrt(body.gm_m3_s2 / radius) - speed
     if missing < 0.5 and vessel.situation == "orbiting" then
         pilot.throttle(vessel, 0)
         return game.succeed("Autopilot off: you have the controls")
+    elseif should_coast(flight) then
+        return "coast"
     elseif not keep_burning(flight, state) then
         return
     end
@@ -127,8 +179,7 @@ function phases.insert(flight, state)
         throttle = math.min(throttle, math.max(0.05, throttle * missing / thrust))
     end
     local sine = state.sine or climb / vector.length(velocity)
-    local ahead = speed > 100 and vector.unit(level) or vector.cross(vessel.north, up)
-    pilot.point(vessel, vector.mix(up, sine, ahead, math.sqrt(1 - sine * sine)))
+    pilot.point(vessel, vector.mix(up, sine, course(flight), math.sqrt(1 - sine * sine)))
     pilot.throttle(vessel, throttle)
     game.say("Gaining orbital speed")
 end

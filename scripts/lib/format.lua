@@ -1,5 +1,9 @@
 -- Numbers and keys as the player reads them.
 
+local time = require("lib.time")
+
+local MONTHS = { "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec" }
+
 local format = {}
 
 -- A whole number with commas between the thousands.
@@ -30,12 +34,26 @@ function format.speed(metres_per_second)
     return format.whole(metres_per_second) .. " m/s"
 end
 
+---@param metres_per_second number
+---@return string
+function format.fine_speed(metres_per_second)
+    local is_slow = math.abs(metres_per_second) < 1000
+    return is_slow and ("%.1f m/s"):format(metres_per_second) or format.speed(metres_per_second)
+end
+
+---@param moment Time
+---@return string
+function format.date(moment)
+    local year, month, day = time.date(moment)
+    return ("%d %s %d"):format(day, MONTHS[month], year)
+end
+
 ---@param seconds number
 ---@return string
 function format.duration(seconds)
     local whole = math.floor(math.min(math.max(seconds, 0), 1e15))
     if whole >= 86400 then
-        return ("%dd %02d:%02d"):format(whole // 86400, whole // 3600 % 24, whole // 60 % 60)
+        return ("%dd %dh"):format(whole // 86400, whole // 3600 % 24)
     elseif whole >= 3600 then
         return ("%d:%02d:%02d"):format(whole // 3600, whole // 60 % 60, whole % 60)
     end

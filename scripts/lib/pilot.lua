@@ -39,6 +39,23 @@ function pilot.point(vessel, direction)
     return angle
 end
 
+-- How long a climbing vessel can coast before it must start the burn that makes its orbit round at apoapsis.
+---@param vessel Vessel
+---@param body Body
+---@return number
+function pilot.slack_s(vessel, body)
+    local orbit = vessel.orbit
+    local top_m, is_climbing = orbit.apoapsis_m, vector.dot(vessel.position_m, vessel.velocity_m_s) > 0
+    if not (top_m and is_climbing and vessel.full_thrust_n > 0) then
+        return 0
+    end
+    local speed_there = vector.length(vector.cross(vessel.position_m, vessel.velocity_m_s)) / top_m
+    local needed = math.sqrt(body.gm_m3_s2 / top_m) - speed_there
+    -- An orbit that is nearly round may have its apoapsis anywhere.
+    local wait_s = needed > 0.03 * speed_there and orbit.time_to_apoapsis_s or 0
+    return wait_s - 0.6 * needed * vessel.mass_kg / vessel.full_thrust_n
+end
+
 -- Sends only a change.
 ---@param vessel Vessel
 ---@param level number

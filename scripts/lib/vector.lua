@@ -33,6 +33,14 @@ function vector.mix(a, of_a, b, of_b)
     return { a[1] * of_a + b[1] * of_b, a[2] * of_a + b[2] * of_b, a[3] * of_a + b[3] * of_b }
 end
 
+-- Without its part along a unit vector.
+---@param a Vector
+---@param normal Vector
+---@return Vector
+function vector.flatten(a, normal)
+    return vector.mix(a, 1, normal, -vector.dot(a, normal))
+end
+
 ---@param a Vector
 ---@return number
 function vector.length(a)

@@ -1,6 +1,7 @@
 -- From the ground to an orbit that clears the air. It coaches the player on the way.
 -- An action in braces is shown as the key that does it.
 
+local pilot = require("lib.pilot")
 local vector = require("lib.vector")
 
 ---@param flight Flight
@@ -9,7 +10,7 @@ local function advice(flight)
     local vessel, body = flight.vessel, flight.body
     local orbit = vessel.orbit
     local apoapsis_m = (orbit.apoapsis_m or math.huge) - body.radius_m
-    local enough_m = body.air_top_m + 30e3
+    local enough_m = body.air_top_m * 1.2 + 2e3
     if vessel.situation == "orbiting" then
         return "You have made it. Cut the engine with {throttle_cut}."
     elseif vessel.full_thrust_n == 0 then
@@ -21,6 +22,9 @@ local function advice(flight)
         return "You are falling. Point the nose up, or press {rewind} to go back ten seconds."
     elseif vessel.altitude_m < 25e3 and vessel.full_thrust_n < 9.81 * vessel.mass_kg then
         return "This stage is too weak to climb down here. Press {rewind} to go back ten seconds."
+    elseif apoapsis_m > enough_m and pilot.slack_s(vessel, body) > 15 then
+        return ("High enough. Cut the engine with {throttle_cut}, point at the horizon, and coast for %.0f s more.")
+            :format(pilot.slack_s(vessel, body) // 5 * 5)
     elseif apoapsis_m > enough_m then
         return "High enough. Now go fast: burn at the horizon until periapsis passes "
             .. ("%.0f km. If you start to fall, aim a little higher."):format(body.air_top_m / 1e3)

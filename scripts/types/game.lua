@@ -3,15 +3,21 @@
 
 ---@alias Vector [number, number, number]
 ---@alias Quaternion [number, number, number, number] x, y, z and w.
+---@alias Time integer Microseconds from J2000.
 ---@alias Situation "landed"|"splashed"|"flying"|"orbiting"|"escaping"|"destroyed"
 
 ---@class Orbit
 ---@field periapsis_m number From the body's centre.
----@field apoapsis_m? number Absent when unbound, as are the two times.
+---@field apoapsis_m? number Absent when unbound, as are the period and the time to it.
 ---@field eccentricity number
 ---@field inclination_deg number
 ---@field period_s? number
 ---@field time_to_apoapsis_s? number
+---@field time_to_periapsis_s number Negative once an unbound orbit has passed it.
+---@field semi_major_axis_m? number Negative for a hyperbola, and absent for a parabola.
+---@field node_deg number
+---@field argument_of_periapsis_deg number
+---@field true_anomaly_deg number
 
 ---@class Controls
 ---@field pitch number
@@ -55,12 +61,18 @@
 ---@class Body
 ---@field name string
 ---@field title string
+---@field parent? string
+---@field colour? string
 ---@field gm_m3_s2 number
 ---@field radius_m number
 ---@field air_top_m number
 
+-- `Happening` in the message reference lists the kinds.
 ---@class Happening
----@field kind "ignition"|"separation"|"flameout"|"liftoff"|"touchdown"|"entry"|"crash"
+---@field kind string
+---@field body? string
+---@field other? string|integer
+---@field left_m_s? number
 ---@field part? string
 ---@field speed_m_s? number
 
@@ -68,8 +80,9 @@
 ---@field vessel integer
 ---@field what Happening
 
+-- `Command` in the message reference lists the kinds.
 ---@class Command
----@field kind "steer"|"throttle"|"stage"|"assist"|"autopilot"|"switch"|"warp"|"pause"
+---@field kind string
 ---@field pitch? number
 ---@field yaw? number
 ---@field roll? number
@@ -77,11 +90,19 @@
 ---@field on? boolean
 ---@field vessel? integer
 ---@field factor? number
+---@field time? Time
+---@field burns? Burn[]
+---@field target? Target
+---@field bearing? Bearing
+---@field reference? Reference
+---@field inclination_deg? number
 
 -- What a phase of a mission or an autopilot sees.
 ---@class Flight
 ---@field vessel Vessel
+---@field guidance Guidance
 ---@field body Body
+---@field time Time
 ---@field elapsed_s number
 ---@field events Event[]
 
@@ -109,6 +130,8 @@
 ---@field succeed fun(text: string) Ends a mission, or has an autopilot give the controls back.
 ---@field fail fun(text: string)
 ---@field ask fun(errand: Errand) Scenes only.
+---@field devise fun(aim: Aim, target?: Target): Advice?, string? In a scene it returns nothing: see `Frame.advice`.
+---@field predict fun(until_time?: Time): Forecast?, string? Not in a scene. The path through the planned burns.
 game = {}
 
 -- Use this and not `^`, whose last digit depends on the computer.

@@ -216,6 +216,7 @@ impl Sequencer {
     /// Puts the core back as it was at a keyframe, to fly on from there. If it is refused, nothing has changed.
     pub fn restore(&mut self, keyframe: &Keyframe) -> Result<(), ServiceError> {
         self.router.set_recorded_replies(&[]);
+        self.unfinished.clear();
         self.load(keyframe, &[])
     }
 

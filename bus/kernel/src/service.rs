@@ -120,7 +120,8 @@ impl Service {
         Self { outside: Some(description.into()), ..self }
     }
 
-    /// Lets it take the place of another, which comes back if this one keeps failing.
+    /// Lets it take the place of another, which comes back if this one keeps failing. A worker may answer only some
+    /// of the other's requests, and leave it the rest: so a new kind of request breaks no replacement.
     pub fn replacing(self, built_in: Service) -> Result<Self, String> {
         if self.role.name() != built_in.role.name() {
             return Err(format!(
@@ -130,10 +131,25 @@ impl Service {
                 built_in.role.name()
             ));
         }
-        let is_missing = |request: &&Topic| matches!(self.role, Role::Worker) && !lists(&self.hears, request.name);
-        match built_in.hears.iter().find(is_missing) {
-            Some(request) => Err(format!("it does not answer `{}`", request.name)),
-            None => Ok(Self { name: built_in.name.clone(), fallback: Some(Arc::new(built_in)), ..self }),
+        let own = self.hears.clone();
+        let missing =
+            built_in.hears.iter().filter(|topic| matches!(self.role, Role::Worker) && !lists(&own, topic.name));
+        let missing: Vec<_> = missing.copied().collect();
+        let fallback = Arc::new(built_in);
+        let replacement = Self { name: fallback.name.clone(), fallback: Some(fallback.clone()), ..self };
+        match missing.first() {
+            None => Ok(replacement),
+            Some(request) if missing.len() == fallback.hears.len() => {
+                Err(format!("it does not answer `{}`", request.name))
+            }
+            Some(_) => Ok(replacement.also_hears(&missing).wrapped(move |instance, context| {
+                match (instance, fallback.make(context)?) {
+                    (Instance::Worker(first), Instance::Worker(rest)) => {
+                        Ok(Instance::Worker(Box::new(Shared { topics: own.clone(), first, rest })))
+                    }
+                    _ => Err(WRONG_KIND.into()),
+                }
+            })),
         }
     }
 
@@ -158,6 +174,19 @@ impl Service {
             Some(topic) => Err(format!("it sent on `{topic}`, a topic that it did not declare").into()),
             None => Ok(()),
         }
+    }
+}
+
+/// A worker that answers these topics, and one for the rest.
+struct Shared {
+    topics: Vec<Topic>,
+    first: Box<dyn Worker>,
+    rest: Box<dyn Worker>,
+}
+
+impl Worker for Shared {
+    fn answer(&mut self, request: &Packet) -> Result<Packet, Error> {
+        if lists(&self.topics, request.topic().name) { &mut self.first } else { &mut self.rest }.answer(request)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Inertial, Name, Part, StarSystem, Time, Vector, VesselId};
+use crate::{Bearing, Burn, Inertial, Name, Part, Reference, StarSystem, Target, Time, Vector, VesselId};
 
 data! {
     /// A scenario with everything that it names looked up. It is the first message of a flight.
@@ -49,6 +49,26 @@ data! {
         Switch { vessel: VesselId },
         /// Game seconds for each real second, from 1 to 10,000,000.
         Warp { factor: f64 },
+        /// Warps as fast as is needed to reach this time in a few seconds.
+        WarpTo { time: Time },
+        /// Replaces the planned burns.
+        Plan { burns: Vec<Burn> },
+        /// Has the vessel turn for its planned burns and fly them, staging if it must.
+        Arm { on: bool },
+        /// Holds the osculating orbit, at the cost of the lit engines' propellant.
+        KeepStation { on: bool },
+        Target { target: Option<Target> },
+        /// Turns stability assist on, and has it hold the nose on a bearing, or with none hold the attitude.
+        Hold {
+            bearing: Option<Bearing>,
+            #[serde(default)]
+            reference: Reference,
+        },
+        /// The inclination that the autopilot launches to, from 0 to 180.
+        Incline { inclination_deg: Option<f64> },
+        /// Has an `alarm` event come at this time, at any warp. The mission has one alarm, and the autopilot one.
+        /// While the autopilot's is set it has let go of the controls, and warp is free.
+        Alarm { time: Option<Time> },
         Pause { on: bool },
         /// Lets time run to exactly this and no further, or with `None` for ever.
         StopAt { time: Option<Time> },

@@ -18,6 +18,7 @@ mod ground;
 mod input;
 mod path;
 mod picture;
+mod plan;
 mod playback;
 mod services;
 mod sound;
@@ -28,7 +29,7 @@ mod world;
 use apsis_kernel::{Catalogue, Delivery, Message, Request, Topic};
 
 pub use self::{bulk::*, content::*, craft::*, flight::*, ground::*, input::*};
-pub use self::{errand::*, playback::*, services::*};
+pub use self::{errand::*, plan::*, playback::*, services::*};
 pub use self::{path::*, picture::*, sound::*, space::*, system::*, world::*};
 
 /// The name of a body, a part or a vessel. Cheap to copy.
@@ -88,7 +89,10 @@ topics! {
     "sound_ground": SoundGround, Call => GroundHeight;
     "ground_height": GroundHeight, Call;
     "predict": Predict, Call => Path;
+    "trace_body": TraceBody, Call => Path;
     "path": Path, Call;
+    "devise": Devise, Call => Advice;
+    "advice": Advice, Call;
     // Along the edge.
     "settings": Settings, Latest;
     "viewport": Viewport, Latest;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Inertial, Name, Recipe, Time, Vector};
+use crate::{Colour, Inertial, Name, Recipe, Time, Vector};
 
 data! {
     /// The bodies that a flight takes place among.
@@ -12,6 +12,9 @@ data! {
         pub epoch: Time,
         /// The first is the star.
         pub bodies: Vec<Body>,
+        /// Whether the bodies feel relativity. Vessels never do.
+        #[serde(default)]
+        pub relativity: bool,
     }
 
     /// A star, a planet or a moon.
@@ -20,18 +23,48 @@ data! {
         pub title: Name,
         /// The body that it goes round.
         pub parent: Option<Name>,
+        /// Its own, without its moons'.
         pub gm_m3_s2: f64,
         /// Of the sphere that heights are measured from.
         pub radius_m: f64,
         pub oblateness: Option<Oblateness>,
         pub spin: Spin,
-        /// From the system's barycentre, at its epoch.
+        /// At the system's epoch: the barycentre of it and its moons on ellipses, from that of the system.
         pub position_m: Vector<Inertial>,
         pub velocity_m_s: Vector<Inertial>,
+        /// With this it is not integrated, and its position and velocity are not used.
+        #[serde(default)]
+        pub ellipse: Option<Ellipse>,
         pub air: Option<Air>,
-        /// `None` for a body that has no surface to stand on.
+        /// `None` for the star.
         pub ground: Option<Arc<Recipe>>,
+        /// Whether its ground is only the top of its clouds, which nothing survives meeting.
+        #[serde(default)]
+        pub gaseous: bool,
         pub sites: Vec<Site>,
+        /// On the map.
+        #[serde(default)]
+        pub colour: Option<Colour>,
+    }
+
+    /// A precessing orbit about the parent's centre. A longitude is in degrees at the system's epoch and degrees a day,
+    /// from where the plane of reference rises through the ICRF's equator.
+    pub struct Ellipse {
+        #[schemars(range(min = 1))]
+        pub semi_major_axis_m: f64,
+        #[serde(default)]
+        #[schemars(range(min = 0, max = 0.9))]
+        pub eccentricity: f64,
+        #[serde(default)]
+        #[schemars(range(min = 0, max = 180))]
+        pub inclination_deg: f64,
+        pub mean_longitude: [f64; 2],
+        #[serde(default)]
+        pub periapsis_longitude: [f64; 2],
+        #[serde(default)]
+        pub node_longitude: [f64; 2],
+        /// The right ascension and declination of the pole of the plane of reference.
+        pub pole_deg: [f64; 2],
     }
 
     /// The second zonal harmonic of a body's gravity.
@@ -113,5 +146,17 @@ impl StarSystem {
 
     pub fn body(&self, name: &str) -> Option<&Body> {
         self.index_of(name).map(|index| &self.bodies[index])
+    }
+}
+
+impl Body {
+    /// 0 without air.
+    pub fn air_top_m(&self) -> f64 {
+        self.air.as_ref().map_or(0.0, |air| air.top_m)
+    }
+
+    /// The height of its highest ground.
+    pub fn highest_m(&self) -> f64 {
+        self.ground.as_ref().map_or(0.0, |recipe| recipe.surface.highest_m)
     }
 }

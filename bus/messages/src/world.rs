@@ -1,6 +1,6 @@
 //! What leaves the core: the state of the flight, and what happens in it.
 
-use crate::{Coast, Inertial, Name, Part, Rotation, Time, Vector, VesselFixed};
+use crate::{Coast, Guidance, Inertial, Name, Part, Rotation, Time, Vector, VesselFixed};
 
 data! {
     #[derive(Copy, Default, Eq, PartialOrd, Ord)]
@@ -15,6 +15,8 @@ data! {
         pub autopilot: bool,
         /// The active vessel is first. One that was destroyed stays.
         pub vessels: Vec<Vessel>,
+        #[serde(default)]
+        pub guidance: Guidance,
     }
 
     /// A summary of a vessel, of the same size however many parts it has.
@@ -74,8 +76,9 @@ data! {
         Destroyed,
     }
 
-    /// The osculating orbit, about a body and its equator.
-    #[derive(Copy)]
+    /// The osculating orbit, about a body and its equator. An equatorial one has its node at 0, and a circular one its
+    /// periapsis at its node.
+    #[derive(Copy, Default)]
     pub struct Orbit {
         /// From the body's centre.
         pub periapsis_m: f64,
@@ -85,6 +88,20 @@ data! {
         pub inclination_deg: f64,
         pub period_s: Option<f64>,
         pub time_to_apoapsis_s: Option<f64>,
+        /// Negative once an unbound orbit has passed it.
+        #[serde(default)]
+        pub time_to_periapsis_s: f64,
+        /// Negative for a hyperbola, and `None` for a parabola.
+        #[serde(default)]
+        pub semi_major_axis_m: Option<f64>,
+        /// Of the ascending node, from the point of the equator that is nearest the ICRF's x axis.
+        #[serde(default)]
+        pub node_deg: f64,
+        #[serde(default)]
+        pub argument_of_periapsis_deg: f64,
+        /// From −180 to 180.
+        #[serde(default)]
+        pub true_anomaly_deg: f64,
     }
 
     /// Where a vessel's controls stand.
@@ -104,9 +121,13 @@ data! {
         pub span_s: f64,
         /// The warp in force.
         pub warp: f64,
-        /// The warp that was asked for. It is held down to 4 while the active vessel is in air or under thrust.
+        /// The warp that was asked for. It is held down to 4 while the active vessel is in air, under live thrust or
+        /// about to meet another.
         pub wanted_warp: f64,
         pub paused: bool,
+        /// The time that is being warped to.
+        #[serde(default)]
+        pub until: Option<Time>,
     }
 
     /// A vessel's parts, sent when any is staged, lost or runs dry.
@@ -175,7 +196,27 @@ data! {
         /// It came down into the air, or to the height of the highest ground.
         Entry,
         /// It was destroyed, starting with this part.
-        Crash { part: Name, speed_m_s: f64 },
+        Crash {
+            part: Name,
+            speed_m_s: f64,
+            /// The vessel that it hit. Without one it hit the ground.
+            #[serde(default)]
+            other: Option<Name>,
+        },
+        /// Its position is now measured from this body.
+        Sphere { body: Name },
+        /// It is ten seconds from passing close to this other vessel.
+        Approach { other: VesselId },
+        /// A planned burn began.
+        BurnStarted,
+        /// A planned burn ended: in full, unless the tanks ran dry or the player took over.
+        BurnEnded { left_m_s: f64 },
+        /// It can keep station no longer.
+        StationLost,
+        /// A script's alarm is due.
+        Alarm,
+        /// Time has reached the end of the range in which the bodies are known, and stops.
+        CalendarEnded,
     }
 
     /// How the mission stands.
@@ -202,5 +243,17 @@ data! {
     /// A short line for the player to see.
     pub struct Notice {
         pub text: String,
+    }
+}
+
+impl Situation {
+    pub fn is_aloft(self) -> bool {
+        matches!(self, Self::Flying | Self::Orbiting | Self::Escaping)
+    }
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { span_s: 0.0, warp: 1.0, wanted_warp: 1.0, paused: false, until: None }
     }
 }

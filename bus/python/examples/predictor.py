@@ -1,4 +1,4 @@
-"""An orbit predictor on SciPy, with a body's point mass and flattening. It leaves out the other bodies.
+"""An orbit predictor on SciPy, with a body's point mass and flattening. It leaves out the other bodies and burns.
 
 apsis run orbit --service 'predictor=python3 predictor.py'
 """
@@ -27,6 +27,8 @@ def predict(request: m.Predict) -> m.Path:
     body = next((body for body in request["system"]["bodies"] if body["name"] == coast["body"]), None)
     if body is None:
         raise RefusedError(f"there is no body `{coast['body']}`")
+    if (programme := coast["programme"]) and programme["burns"]:
+        raise RefusedError("this predictor flies no burns")
     gm, pole, shape = body["gm_m3_s2"], pole_of(body), body["oblateness"]
     bulge = 1.5 * shape["j2"] * shape["radius_m"] ** 2 if shape else 0.0
 
@@ -41,22 +43,36 @@ def predict(request: m.Predict) -> m.Path:
     def altitude(_: float, state: Array) -> float:
         return float(np.linalg.norm(state[:3])) - body["radius_m"]
 
+    def north(_: float, state: Array) -> float:
+        return float(state[:3] @ pole)
+
     vars(altitude).update(terminal=True, direction=-1)
     state = np.array([*coast["position_m"], *coast["velocity_m_s"]])
     inverse_axis = 2 / np.linalg.norm(state[:3]) - state[3:] @ state[3:] / gm
     period_s = 2 * np.pi / np.sqrt(gm * inverse_axis**3) if inverse_axis > 0 else LONGEST_S
     start_s = (request["from"] - coast["time"]) / 1e6
     span = (0, start_s + min(period_s, LONGEST_S))
-    flown = solve_ivp(motion, span, state, "DOP853", dense_output=True, events=[climb, altitude], rtol=1e-11, atol=1e-6)
+    events = [climb, north, altitude]
+    flown = solve_ivp(motion, span, state, "DOP853", dense_output=True, events=events, rtol=1e-11, atol=1e-6)
 
     def mark(kind: m.MarkKind, seconds: float) -> m.Mark:
         there = flown.sol(seconds)
-        time = coast["time"] + round(seconds * 1e6)
-        return {"kind": kind, "time": time, "position_m": there[:3].tolist(), "altitude_m": altitude(seconds, there)}
+        normal = np.cross(there[:3], there[3:])
+        tilt_deg = np.degrees(np.arccos(normal @ pole / np.linalg.norm(normal))) if kind.endswith("node") else 0
+        return {
+            "kind": kind,
+            "time": coast["time"] + round(seconds * 1e6),
+            "position_m": there[:3].tolist(),
+            "altitude_m": altitude(seconds, there),
+            "body": body["name"],
+            "speed_m_s": float(np.linalg.norm(there[3:])),
+            "angle_deg": float(tilt_deg),
+        }
 
-    turns = [seconds for seconds in flown.t_events[0] if seconds > start_s]
-    marks = [mark("periapsis" if climb(0, flown.sol(seconds + 1)) > 0 else "apoapsis", seconds) for seconds in turns]
-    marks += [mark("impact", seconds) for seconds in flown.t_events[1]]
+    turns, nodes, impacts = ([seconds for seconds in found if seconds > start_s] for found in flown.t_events)
+    marks = [mark("periapsis" if climb(0, flown.sol(at + 1)) > 0 else "apoapsis", at) for at in turns]
+    marks += [mark("ascending_node" if north(0, flown.sol(at + 1)) > 0 else "descending_node", at) for at in nodes]
+    marks = sorted(marks + [mark("impact", at) for at in impacts], key=lambda found: found["time"])
     times = np.linspace(start_s, max(start_s, flown.t[-1]), POINTS)
     microseconds = coast["time"] + np.round(times * 1e6).astype(np.int64)
     return {"body": body["name"], "times": microseconds, "points_m": flown.sol(times)[:3].T, "marks": marks}

@@ -123,7 +123,7 @@ impl<'a> Conductor<'a> {
         let choices =
             choices.iter().map(|(label, errand)| Choice { label: label.to_string(), errand: errand.clone() }).collect();
         self.console.bus.send(Alert { title: title.into(), text: text.into(), choices });
-        self.console.bus.send(Pace { span_s: 0.0, warp: 1.0, wanted_warp: 1.0, paused: true });
+        self.console.bus.send(Pace { paused: true, ..Pace::default() });
         self.halt = Some(halt);
     }
 

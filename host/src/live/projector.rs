@@ -14,7 +14,7 @@ use crate::cli::{Replay, Run};
 use crate::crew::{Crew, WHOLE_EDGE, Wishes};
 use crate::failure::Failure;
 use crate::load;
-use crate::recording::{seconds, stamp};
+use crate::recording::{TICKS_PER_SAMPLE, seconds, stamp};
 use crate::replay::{Playhead, Recording};
 use crate::run::{Plan, STOP, stop_on_signal};
 use crate::session::{Session, Start};
@@ -22,8 +22,6 @@ use crate::session::{Session, Start};
 const SPEEDS: [f64; 2] = [1e-3, 1e3];
 /// While it plays, the message inspector is refreshed this often.
 const TRAFFIC_EVERY: Duration = Duration::from_millis(250);
-/// The track has a sample for this many ticks, which the scenes must run behind.
-const TICKS_PER_SAMPLE: f64 = 16.0;
 
 struct Projector<'a> {
     session: &'a mut Session,
@@ -157,14 +155,15 @@ impl Projector<'_> {
     fn announce(&mut self, with_traffic: bool) {
         let (playhead, bus) = (&self.playhead, &self.console.bus);
         let reel = &playhead.recording.reel;
-        let recorded =
-            playhead.standing.pace.unwrap_or(Pace { span_s: 0.0, warp: 1.0, wanted_warp: 1.0, paused: false });
-        let span_s = recorded.span_s * if playhead.inexact.is_some() { TICKS_PER_SAMPLE } else { 1.0 };
+        let recorded = playhead.standing.pace.unwrap_or_default();
+        // The scenes must run a whole sample behind a track.
+        let span_s = recorded.span_s * if playhead.inexact.is_some() { TICKS_PER_SAMPLE as f64 } else { 1.0 };
         bus.send(Pace {
             span_s,
             warp: recorded.warp * self.speed,
             wanted_warp: recorded.warp,
             paused: self.speed == 0.0,
+            until: recorded.until,
         });
         bus.send(Playback {
             active: true,

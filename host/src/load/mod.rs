@@ -1,14 +1,18 @@
 //! Reads the files that describe a flight into messages, and refuses those that are wrong.
 
 mod craft;
+pub(crate) mod date;
+mod orbit;
 mod scenario;
 mod settings;
 mod system;
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use apsis_content::{ContentError, Source, Text, choose};
+use apsis_messages::StarSystem;
 
 pub(crate) use self::scenario::scenario;
 pub(crate) use self::settings::{Preferences, settings};
@@ -32,6 +36,10 @@ fn read(path: &Path) -> Result<Text, ContentError> {
 /// The name, as the library has it, of `folder/NAME.extension`.
 fn find(library: &Library, what: &str, folder: &str, extension: &str, wanted: &str) -> Result<String, String> {
     choose(what, wanted, &library.names(folder, extension).map_err(|error| error.0)?).cloned()
+}
+
+pub(crate) fn system(library: &Library, wanted: &str) -> Result<Arc<StarSystem>, ContentError> {
+    system::load(library, &find(library, "system", "config/systems", "toml", wanted).map_err(ContentError)?)
 }
 
 /// Validates a mod's folder with everything under it, or one file, whose kind is known by its tables.

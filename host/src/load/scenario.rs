@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use apsis_astro::RANGE_YEARS;
+use apsis_astro::{Ephemeris, State, pole_of};
 use apsis_content::{ContentError, Document, Source, Text, choose};
 use apsis_messages::{Body, Inertial, Name, NewVessel, Place, Setup, StarSystem, Time, Vector};
-use jiff::civil::DateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{craft, find, read, system};
+use super::orbit::OrbitEntry;
+use super::{craft, date, find, read, system};
 use crate::library::Library;
 
 /// Beyond these a vessel has left the system, and Newton's laws.
@@ -37,6 +37,7 @@ struct VesselEntry {
     body: Option<String>,
     position_m: Option<Vector<Inertial>>,
     velocity_m_s: Option<Vector<Inertial>>,
+    orbit: Option<OrbitEntry>,
     #[schemars(range(min = -90, max = 90))]
     latitude_deg: Option<f64>,
     #[schemars(range(min = -360, max = 360))]
@@ -71,7 +72,7 @@ pub(super) fn parse(library: &Library, text: Text, folder: &Path) -> Result<Setu
         return Err(document.error("vessel", "a scenario needs at least one [[vessel]]"));
     }
 
-    let mut vessels = Vec::new();
+    let (mut vessels, mut ephemeris) = (Vec::new(), Ephemeris::new(system.clone()));
     for (index, entry) in file.vessel.iter().enumerate() {
         let error = |(key, message): Problem| document.error(&format!("vessel.{index}.{key}"), message);
         let text = if entry.craft.to_lowercase().ends_with(".toml") {
@@ -81,7 +82,12 @@ pub(super) fn parse(library: &Library, text: Text, folder: &Path) -> Result<Setu
                 .map_err(|message| error(("craft", message)))?;
             library.text(&format!("config/craft/{name}.toml"))?
         };
-        let (body, place) = place(entry, &system).map_err(error)?;
+        let (body, place) = place(entry, &system, start).map_err(error)?;
+        if let Place::Space { position_m, velocity_m_s } = place {
+            let key = if entry.orbit.is_some() { "orbit" } else { "position_m" };
+            let state = State { position: position_m, velocity: velocity_m_s };
+            check_state(&mut ephemeris, body, start, state, key).map_err(error)?;
+        }
         let name = entry.name.as_deref().unwrap_or(&entry.craft).into();
         vessels.push(NewVessel { name, parts: craft::parse(library, text)?, body: body.name.clone(), place });
     }
@@ -92,32 +98,42 @@ fn start(file: &ScenarioFile, system: &StarSystem) -> Result<Time, Problem> {
     let (key, time) = match (file.jd, &file.date) {
         (None, None) => return Ok(system.epoch),
         (Some(_), Some(_)) => return Err(("date", "give `jd` or `date`, not both".into())),
-        (Some(jd), None) => ("jd", Time::from_julian_date(jd.clamp(-1e8, 1e8))),
+        (Some(jd), None) => ("jd", Ok(date::from_julian(jd))),
         (None, Some(date)) => {
-            let text =
-                date.as_str().map(str::to_owned).or(date.as_datetime().map(ToString::to_string)).unwrap_or_default();
-            let has_offset = text.get(10..).is_some_and(|time| time.contains(['+', '-']));
-            let parsed = text.trim().parse::<DateTime>().ok().filter(|_| !has_offset);
-            let date = parsed.ok_or((
-                "date",
-                "`date` must be like 2000-01-01T12:00:00. It is in TDB, so it has no time zone".into(),
-            ))?;
-            ("date", Time(date.duration_since(jiff::civil::datetime(2000, 1, 1, 12, 0, 0, 0)).as_micros() as i64))
+            let text = date.as_str().map(str::to_owned).or(date.as_datetime().map(ToString::to_string));
+            ("date", date::parse(&text.unwrap_or_default()))
         }
     };
-    if time.since(system.epoch).abs() > RANGE_YEARS * 365.25 * 86_400.0 {
-        return Err((
-            key,
-            format!(
-                "`{key}` must be within {RANGE_YEARS} years of the system's epoch, JD {}",
-                system.epoch.julian_date()
-            ),
-        ));
-    }
-    Ok(time)
+    time.and_then(|time| date::check(system, time)).map_err(|why| (key, format!("`{key}` {why}")))
 }
 
-fn place<'a>(entry: &VesselEntry, system: &'a StarSystem) -> Result<(&'a Body, Place), Problem> {
+/// `key` is what gave the position.
+fn check_state(
+    ephemeris: &mut Ephemeris,
+    from: &Body,
+    time: Time,
+    state: State,
+    key: &'static str,
+) -> Result<(), Problem> {
+    if state.position.length() > FARTHEST_M {
+        return Err((key, format!("`{key}` must be within {FARTHEST_M:e} m")));
+    } else if state.velocity.length() > FASTEST_M_S {
+        let key = if key == "orbit" { key } else { "velocity_m_s" };
+        return Err((key, format!("the speed that `{key}` gives must be under a tenth of light's")));
+    }
+    let system = ephemeris.system().clone();
+    let (nearest, state) = ephemeris.nearest_body(system.index_of(&from.name).unwrap_or_default(), time, state);
+    let Body { name, radius_m, .. } = &system.bodies[nearest];
+    match state.position.length() < *radius_m {
+        true if *name == from.name => {
+            Err((key, format!("`{key}` is inside `{name}`: it is from the centre, and the radius is {radius_m} m")))
+        }
+        true => Err((key, format!("`{key}` is inside `{name}` on that date"))),
+        false => Ok(()),
+    }
+}
+
+fn place<'a>(entry: &VesselEntry, system: &'a StarSystem, start: Time) -> Result<(&'a Body, Place), Problem> {
     let names: Vec<_> = system.bodies.iter().map(|body| &*body.name).collect();
     let named = entry
         .body
@@ -127,8 +143,8 @@ fn place<'a>(entry: &VesselEntry, system: &'a StarSystem) -> Result<(&'a Body, P
         .map_err(|message| ("body", message))?;
     let named = named.and_then(|name| system.body(name));
     let body = || named.ok_or(("craft", "this vessel needs a `body`".to_owned()));
-    match (&entry.site, entry.latitude_deg, entry.longitude_deg, entry.position_m, entry.velocity_m_s) {
-        (Some(wanted), None, None, None, None) => {
+    match (&entry.site, entry.latitude_deg, entry.longitude_deg, entry.position_m, entry.velocity_m_s, &entry.orbit) {
+        (Some(wanted), None, None, None, None, None) => {
             let bodies = system.bodies.iter().filter(|body| named.is_none_or(|named| named.name == body.name));
             let sites: Vec<_> = bodies.flat_map(|body| body.sites.iter().map(move |site| (body, site))).collect();
             let names: Vec<_> = sites.iter().map(|(_, site)| &*site.name).collect();
@@ -136,29 +152,24 @@ fn place<'a>(entry: &VesselEntry, system: &'a StarSystem) -> Result<(&'a Body, P
             let (body, site) = sites[names.iter().position(|other| other == name).unwrap_or_default()];
             Ok((body, Place::Ground { latitude_deg: site.latitude_deg, longitude_deg: site.longitude_deg }))
         }
-        (None, Some(latitude_deg), Some(longitude_deg), None, None) => match body()? {
-            body if body.ground.is_none() => Err(("body", format!("`{}` has no ground to stand on", body.name))),
+        (None, Some(latitude_deg), Some(longitude_deg), None, None, None) => match body()? {
+            body if body.ground.is_none() || body.gaseous => {
+                Err(("body", format!("`{}` has no ground to stand on", body.name)))
+            }
             body => Ok((body, Place::Ground { latitude_deg, longitude_deg })),
         },
-        (None, None, None, Some(position_m), Some(velocity_m_s)) => match body()? {
-            body if position_m.length() < body.radius_m => Err((
-                "position_m",
-                format!(
-                    "`position_m` is inside `{}`: it is from the centre, and the radius is {} m",
-                    body.name, body.radius_m
-                ),
-            )),
-            _ if position_m.length() > FARTHEST_M => {
-                Err(("position_m", format!("`position_m` must be within {FARTHEST_M:e} m")))
-            }
-            _ if velocity_m_s.length() > FASTEST_M_S => {
-                Err(("velocity_m_s", "`velocity_m_s` must be under a tenth of light's".into()))
-            }
-            body => Ok((body, Place::Space { position_m, velocity_m_s })),
-        },
+        (None, None, None, Some(position_m), Some(velocity_m_s), None) => {
+            Ok((body()?, Place::Space { position_m, velocity_m_s }))
+        }
+        (None, None, None, None, None, Some(orbit)) => {
+            let body = body()?;
+            let state = orbit.state(body.gm_m3_s2, pole_of(body, start)).map_err(|message| ("orbit", message))?;
+            Ok((body, Place::Space { position_m: state.position, velocity_m_s: state.velocity }))
+        }
         _ => Err((
             "craft",
-            "a vessel needs either `site`, or `latitude_deg` and `longitude_deg`, or `position_m` and `velocity_m_s`"
+            "a vessel needs either `site`, or `latitude_deg` and `longitude_deg`, or `position_m` and `velocity_m_s`, \
+             or `orbit`"
                 .into(),
         )),
     }

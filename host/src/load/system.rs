@@ -2,19 +2,30 @@
 
 use std::sync::Arc;
 
+use apsis_astro::{State, pole_of};
 use apsis_content::{ContentError, Document, Source, choose};
-use apsis_messages::{Air, Body, Inertial, Oblateness, Recipe, Site, Spin, StarSystem, Surface, Time, Vector};
+use apsis_messages::{
+    Air, Body, Colour, Ellipse, Inertial, Oblateness, Recipe, Site, Spin, StarSystem, Surface, Time, Vector,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::find;
+use super::orbit::OrbitEntry;
 use crate::library::Library;
+
+const GREY: Colour = Colour([150, 150, 150, 255]);
+
+/// A key of a body, and what is wrong with it.
+type Problem = (&'static str, String);
 
 #[derive(Deserialize, JsonSchema)]
 struct SystemFile {
     #[schemars(range(min = 0, max = 1e7))]
     epoch_jd: f64,
-    #[schemars(length(min = 1))]
+    #[serde(default)]
+    relativity: bool,
+    #[schemars(length(min = 1, max = 200))]
     body: Vec<BodyEntry>,
 }
 
@@ -23,12 +34,18 @@ struct BodyEntry {
     name: String,
     title: String,
     parent: Option<String>,
+    /// With that of its moons on ellipses.
     #[schemars(range(min = 1))]
     gm_m3_s2: f64,
     #[schemars(range(min = 100))]
     radius_m: f64,
-    position_m: Vector<Inertial>,
-    velocity_m_s: Vector<Inertial>,
+    position_m: Option<Vector<Inertial>>,
+    velocity_m_s: Option<Vector<Inertial>>,
+    orbit: Option<OrbitEntry>,
+    ellipse: Option<Ellipse>,
+    colour: Option<Colour>,
+    #[serde(default)]
+    gaseous: bool,
     spin: Spin,
     oblateness: Option<Oblateness>,
     air: Option<Air>,
@@ -39,17 +56,66 @@ struct BodyEntry {
 
 pub(super) fn load(library: &Library, name: &str) -> Result<Arc<StarSystem>, ContentError> {
     let document: Document<SystemFile> = Document::load(library, &format!("config/systems/{name}.toml"))?;
-    let mut bodies = Vec::new();
-    for (index, entry) in document.value.body.iter().enumerate() {
-        let body = resolve(library, entry, &bodies)
+    let (file, mut bodies) = (&document.value, Vec::new());
+    let epoch = Time::from_julian_date(file.epoch_jd);
+    for (index, entry) in file.body.iter().enumerate() {
+        let body = resolve(library, entry, epoch, &mut bodies)
             .map_err(|(key, message)| document.error(&format!("body.{index}.{key}"), message))?;
         bodies.push(body);
     }
-    Ok(Arc::new(StarSystem { name: name.into(), epoch: Time::from_julian_date(document.value.epoch_jd), bodies }))
+    if file.body[0].position_m.is_none() {
+        centre_on_barycentre(&mut bodies, &file.body);
+    }
+    Ok(Arc::new(StarSystem { name: name.into(), epoch, bodies, relativity: file.relativity }))
 }
 
-/// An error has the key that it is about.
-fn resolve(library: &Library, entry: &BodyEntry, earlier: &[Body]) -> Result<Body, (&'static str, String)> {
+fn state_of(body: &Body) -> State {
+    State { position: body.position_m, velocity: body.velocity_m_s }
+}
+
+fn centre_on_barycentre(bodies: &mut [Body], entries: &[BodyEntry]) {
+    let integrated = || bodies.iter().zip(entries).filter(|(body, _)| body.ellipse.is_none());
+    let total: f64 = integrated().map(|(_, entry)| entry.gm_m3_s2).sum();
+    let centre =
+        integrated().fold(State::default(), |sum, (body, entry)| sum + state_of(body) * (entry.gm_m3_s2 / total));
+    for body in bodies.iter_mut().filter(|body| body.ellipse.is_none()) {
+        State { position: body.position_m, velocity: body.velocity_m_s } = state_of(body) - centre;
+    }
+}
+
+/// The state of a body that is integrated. A moon on an ellipse has none, and takes its mass out of its parent's.
+fn start(entry: &BodyEntry, epoch: Time, parent: Option<&mut Body>) -> Result<State, Problem> {
+    match (entry.position_m, entry.velocity_m_s, &entry.orbit, &entry.ellipse, parent) {
+        (.., Some(parent)) if parent.ellipse.is_some() => {
+            Err(("parent", "a body on an ellipse can have no moons".into()))
+        }
+        (Some(position), Some(velocity), None, None, _) => Ok(State { position, velocity }),
+        (None, None, None, None, None) => Ok(State::default()),
+        (None, None, Some(orbit), None, Some(parent)) => {
+            let state = orbit.state(parent.gm_m3_s2 + entry.gm_m3_s2, pole_of(parent, epoch));
+            state.map(|state| state_of(parent) + state).map_err(|message| ("orbit", message))
+        }
+        (None, None, None, Some(ellipse), Some(parent)) => {
+            parent.gm_m3_s2 -= entry.gm_m3_s2;
+            if parent.gm_m3_s2 < entry.gm_m3_s2 {
+                Err(("gm_m3_s2", format!("this is taken out of the GM of `{}`, which is too small", parent.name)))
+            } else if ellipse.semi_major_axis_m * (1.0 - ellipse.eccentricity) < parent.radius_m + entry.radius_m {
+                Err(("ellipse", format!("this passes inside `{}`", parent.name)))
+            } else if !(1e-6..=1e5).contains(&ellipse.mean_longitude[1]) {
+                Err((
+                    "ellipse",
+                    "`mean_longitude` must grow, by 100,000° a day at most. Go backwards by turning `pole_deg` over"
+                        .into(),
+                ))
+            } else {
+                Ok(State::default())
+            }
+        }
+        _ => Err(("name", "a body needs either `position_m` and `velocity_m_s`, or `orbit`, or `ellipse`".into())),
+    }
+}
+
+fn resolve(library: &Library, entry: &BodyEntry, epoch: Time, earlier: &mut [Body]) -> Result<Body, Problem> {
     let name = entry.name.to_lowercase();
     let names: Vec<_> = earlier.iter().map(|body| body.name.clone()).collect();
     if names.iter().any(|other| **other == name) {
@@ -60,10 +126,15 @@ fn resolve(library: &Library, entry: &BodyEntry, earlier: &[Body]) -> Result<Bod
     if parent.is_none() != earlier.is_empty() {
         return Err(("name", "the first body is the star, and every other needs a `parent`".into()));
     }
+    let state = start(entry, epoch, earlier.iter_mut().find(|body| Some(&body.name) == parent.as_ref()))?;
+    let overlaps = |other: &&Body| (other.position_m - state.position).length() < other.radius_m + entry.radius_m;
     if let Some(other) =
-        earlier.iter().find(|other| (other.position_m - entry.position_m).length() < other.radius_m + entry.radius_m)
+        earlier.iter().filter(|other| other.ellipse.is_none() && entry.ellipse.is_none()).find(overlaps)
     {
-        return Err(("position_m", format!("this is inside `{}`", other.name)));
+        return Err((
+            if entry.orbit.is_some() { "orbit" } else { "position_m" },
+            format!("this is inside `{}`", other.name),
+        ));
     }
     if let Some(levels) = entry.air.as_ref().map(|air| &air.temperatures)
         && (levels[0][0] != 0.0
@@ -91,6 +162,8 @@ fn resolve(library: &Library, entry: &BodyEntry, earlier: &[Body]) -> Result<Bod
     for model in sites.iter_mut().filter_map(|site| site.model.as_mut()) {
         *model = find(library, "model", "config/models", "toml", model).map_err(|message| ("site", message))?.into();
     }
+    let tint = entry.colour.unwrap_or(GREY);
+    let smooth = || Surface { highest_m: 0.0, heights: None, colour_map: None, tint, coast: None, relief: None };
     Ok(Body {
         name: name.into(),
         title: entry.title.as_str().into(),
@@ -99,12 +172,13 @@ fn resolve(library: &Library, entry: &BodyEntry, earlier: &[Body]) -> Result<Bod
         radius_m: entry.radius_m,
         oblateness: entry.oblateness.clone(),
         spin: entry.spin.clone(),
-        position_m: entry.position_m,
-        velocity_m_s: entry.velocity_m_s,
+        position_m: state.position,
+        velocity_m_s: state.velocity,
+        ellipse: entry.ellipse.clone(),
+        colour: entry.colour,
+        gaseous: entry.gaseous,
         air: entry.air.clone(),
-        ground: entry
-            .surface
-            .clone()
+        ground: (entry.surface.clone().or_else(|| (!earlier.is_empty()).then(smooth)))
             .map(|surface| Arc::new(Recipe { radius_m: entry.radius_m, surface, sites: sites.clone() })),
         sites,
     })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use apsis_kernel::{Sequencer, Tick};
-use apsis_lua::{BodyFacts, Sandbox, ScriptError, View, to_lua};
+use apsis_lua::{Sandbox, ScriptError, View, flight_table};
 use apsis_messages::{Event, StarSystem};
 use mlua::{Function, Table};
 
@@ -41,17 +41,10 @@ impl Assertion {
         let mut standing = Standing::default();
         standing.learn(sequencer.retained());
         let Some(world) = standing.world.clone().filter(|world| !world.vessels.is_empty()) else { return Ok(()) };
-        let system = sequencer.retained().find_map(|packet| packet.get::<StarSystem>());
+        let Some(system) = sequencer.retained().find_map(|packet| packet.share::<StarSystem>()) else { return Ok(()) };
         let call = || {
-            let (lua, body) = (self.sandbox.lua(), system.and_then(|system| system.body(&world.vessels[0].body)));
-            let flight = lua.create_table()?;
-            flight.set("vessel", View::new(world.clone(), |world| &world.vessels[0]))?;
-            flight.set("body", body.map(|body| View::new(BodyFacts::from(body), |facts| facts)))?;
-            flight.set("elapsed_s", world.elapsed_s)?;
-            flight.set(
-                "events",
-                to_lua(lua, &tick.output.iter().filter_map(|packet| packet.get::<Event>()).collect::<Vec<_>>())?,
-            )?;
+            let events: Vec<_> = tick.output.iter().filter_map(|packet| packet.get::<Event>()).collect();
+            let flight = flight_table(self.sandbox.lua(), &system, &world, &events)?;
             flight.set("mission", View::new(standing.mission.clone(), |mission| &**mission))?;
             flight.set("is_last", is_last)?;
             self.sandbox.call::<()>(&self.function, (flight, &self.state))

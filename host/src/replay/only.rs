@@ -8,7 +8,7 @@ use apsis_kernel::{
     Clock, Context, Core, Edge, Encoded, Error, Inbox, Instance, Message, Outbox, Pacing, Packet, Service, Snapshot,
     Worker,
 };
-use apsis_messages::{Coast, GraphicsChoice, MakePage, Predict, SoundGround, StarSystem};
+use apsis_messages::{Devise, GraphicsChoice, MakePage, Predict, SoundGround, StarSystem, TraceBody};
 use serde::Serialize;
 
 use super::fields::{Difference, compare};
@@ -208,19 +208,17 @@ pub(super) fn run(wanted: &str, options: &Replay, wishes: &Wishes) -> Result<(),
 }
 
 fn ask_for_path(context: &Context, system: &Arc<StarSystem>, playhead: &Playhead) {
-    if let Some((world, vessel)) =
-        playhead.standing.world.as_ref().and_then(|world| Some((world, world.vessels.first()?)))
-    {
-        let _ =
-            context.call(Predict { system: system.clone(), coast: Coast::of(vessel, world.time), from: world.time });
+    if let Some(request) = playhead.standing.world.as_ref().and_then(|world| Predict::planned(system, world)) {
+        let _ = context.call(request);
     }
 }
 
 /// With `--record-all`, the edge's own requests are in the recording too.
 fn repeat_requests(recording: &Recording, worker: &Service, context: &Context) {
     let catalogue = apsis_messages::catalogue();
-    for item in
-        [MakePage::TOPIC, SoundGround::TOPIC, Predict::TOPIC].into_iter().flat_map(|topic| recording.reel.notes(topic))
+    for item in [MakePage::TOPIC, SoundGround::TOPIC, Predict::TOPIC, TraceBody::TOPIC, Devise::TOPIC]
+        .into_iter()
+        .flat_map(|topic| recording.reel.notes(topic))
     {
         let request = catalogue.decode(&Encoded { topic: item.topic.to_string(), data: item.data.clone() });
         let _ = request.ok().filter(|request| worker.listens_to(request)).map(|request| context.call_any(request));

@@ -80,7 +80,7 @@ impl<'a> Playhead<'a> {
         }
         let span_s = seconds(self.time_ns().saturating_sub(before_ns));
         let warp = (span_s * 1e6 / STEP_US as f64).max(1.0);
-        self.standing.pace = Some(Pace { span_s, warp, wanted_warp: warp, paused: false });
+        self.standing.pace = Some(Pace { span_s, warp, wanted_warp: warp, ..Pace::default() });
     }
 
     /// Sends the scenes what the player did after a time and up to now: all their input, or only the pointer and the
@@ -118,9 +118,8 @@ impl<'a> Playhead<'a> {
     }
 
     fn decode(&self, topic: &str, items: &[Item]) -> Vec<Packet> {
-        let decode = |item: &Item| {
-            apsis_messages::catalogue().decode(&Encoded { topic: topic.to_owned(), data: item.data.clone() }).ok()
-        };
+        let catalogue = std::cell::LazyCell::new(apsis_messages::catalogue);
+        let decode = |item: &Item| catalogue.decode(&Encoded { topic: topic.to_owned(), data: item.data.clone() }).ok();
         items.iter().filter_map(decode).collect()
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use apsis_kernel::{Kernel, Pacing, Sequencer, Topic};
-use apsis_messages::{Capture, Graphics, GraphicsChoice, Pace, Picture, Settings, Viewport};
+use apsis_messages::{Capture, Graphics, GraphicsChoice, Picture, Settings, Viewport};
 
 use super::{Playhead, Recording};
 use crate::cli::Replay;
@@ -70,15 +70,10 @@ pub(super) fn drive(
         if is_last || clock.is_due() {
             let recorded = playhead
                 .recorded::<Viewport>()
-                .filter(|viewport| viewport.size.iter().all(|side| (16..=8192).contains(side)));
+                .filter(|viewport| viewport.size.iter().all(|side| crate::cli::SIDES.contains(side)));
             let viewport = recorded.unwrap_or(Viewport { size: USUAL_SIZE, scale: 1.0 });
             bus.send(Viewport { size: how.size.unwrap_or(viewport.size), ..viewport });
-            bus.send(playhead.standing.pace.unwrap_or(Pace {
-                span_s: 0.0,
-                warp: 1.0,
-                wanted_warp: 1.0,
-                paused: false,
-            }));
+            bus.send(playhead.standing.pace.unwrap_or_default());
             playhead.act_as_player(acted_ns.replace(playhead.time_ns()), how.by_input);
             if is_last {
                 bus.send(Capture {});

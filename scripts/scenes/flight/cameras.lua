@@ -2,12 +2,14 @@
 
 local clamp = require("lib.scalar").clamp
 local controls = require("scenes.flight.controls")
+local map = require("scenes.map.view")
 local messages = require("scenes.flight.messages")
-local theme = require("lib.theme")
 local vector = require("lib.vector")
 
 local DEGREES_PER_PIXEL, DEGREES_PER_S = 0.25, 70
 local ZOOM_PER_LINE, LINES_PER_S = 0.14, 9
+-- The map spans twelve powers of ten, so its wheel goes this much faster.
+local MAP_ZOOM = 2
 -- How fast the distance follows a change in the vessel's length, per second.
 local EASING = 0.8
 
@@ -19,34 +21,21 @@ local EASING = 0.8
 
 local cameras = {}
 
--- The map opens over the vessel.
----@param vessel Vessel
----@return View
-local function over(vessel)
-    local up = vector.unit(vessel.position_m)
-    return {
-        heading_deg = math.deg(math.atan(up[2], -up[1])) + 18,
-        pitch_deg = clamp(-math.deg(math.asin(clamp(up[3], -1, 1))) - 18, -85, 85),
-        zoom = 0,
-    }
-end
-
+-- The map comes back as it was left, unless the vessel is now at another body.
 ---@param frame Frame
 ---@param state FlightState
----@param views table<string, View>
-local function choose(frame, state, views)
+local function choose(frame, state)
+    for _, event in ipairs(frame.events) do
+        state.closed_map = event.what.kind ~= "sphere" and event.what.kind ~= "liftoff" and state.closed_map or nil
+    end
     for _, action in ipairs(frame.input.pressed) do
         if action == "map" then
-            state.map, state.map_focus, views.map = not state.map, nil, over(frame.vessel)
+            state.map, state.closed_map = not state.map and (state.closed_map or map.open(frame)) or nil, state.map
         elseif action == "camera" and not state.map then
             state.chase = not state.chase
             messages.add(frame, state, state.chase and "Chase camera" or "Orbit camera")
         elseif action == "focus" and state.map then
-            for index, body in ipairs(frame.bodies) do
-                state.map_focus = state.map_focus or (body.name == frame.body.name and index or nil)
-            end
-            state.map_focus, views.map.zoom = (state.map_focus or 1) % #frame.bodies + 1, 0
-            messages.add(frame, state, (frame.bodies[state.map_focus] or frame.body).title)
+            map.next_focus(frame, state.map)
         end
     end
 end
@@ -90,25 +79,20 @@ function cameras.update(frame, state)
         chase = { heading_deg = 0, pitch_deg = -18, zoom = 0 },
     }
     state.views = views
-    choose(frame, state, views)
+    choose(frame, state)
 
     -- A wreck has no length, and is watched from far enough to take in the fire.
     local length_m = frame.vessel_length_m > 0 and frame.vessel_length_m or 70
     state.length_m = length_m + ((state.length_m or length_m) - length_m) * math.exp(-EASING * frame.dt_s)
     state.length_m = math.abs(state.length_m - length_m) < 0.01 and length_m or state.length_m
 
-    if state.map then
-        local view, body = views.map, state.map_focus and frame.bodies[state.map_focus] or frame.body
-        move(frame, view, 0.32, 1e5)
-        return {
-            focus = body.name,
-            axes = "stars",
-            heading_deg = view.heading_deg,
-            pitch_deg = view.pitch_deg,
-            distance_m = body.radius_m * 4.2 * math.exp(view.zoom),
-            field_deg = 40,
-            path = { colour = theme.warm, width = 2.2 },
-        }
+    local own = state.map
+    if own then
+        local nearest, farthest = map.reach(frame, own)
+        frame.input.drag = own.drag and { 0, 0 } or frame.input.drag
+        frame.input.wheel = frame.input.wheel * MAP_ZOOM
+        move(frame, own.view, nearest, farthest)
+        return map.shot(frame, own)
     end
     local view = state.chase and views.chase or views.orbit
     move(frame, view, 0.3, 1e4)

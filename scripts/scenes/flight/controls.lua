@@ -30,7 +30,7 @@ local function change_warp(frame, state, step)
     end
     local factor = WARPS[math.max(1, math.min(index + step, #WARPS))] or 1
     local vessel = frame.vessel
-    local is_active = vessel.thrust_n > 0 or (vessel.situation == "flying" and not vessel.coast)
+    local is_active = not vessel.coast and (vessel.thrust_n > 0 or vessel.situation == "flying")
     if factor > FASTEST_ACTIVE_WARP and is_active then
         return messages.add(frame, state, "Faster warp needs the engines off and no air around you")
     end
@@ -210,9 +210,10 @@ function controls.update(frame, state)
         return
     end
     fly(frame, state)
-    -- Warp that the player turned up ends at the air, so that a descent does not take them by surprise.
+    -- Warp that the player turned up ends at the air or another vessel, so that neither can take them by surprise.
     for _, event in ipairs(frame.events) do
-        if state.warp and event.vessel == frame.vessel.id and event.what.kind == "entry" then
+        local kind = event.what.kind
+        if state.warp and event.vessel == frame.vessel.id and (kind == "entry" or kind == "approach") then
             controls.press(frame, state, "warp_off")
         end
     end

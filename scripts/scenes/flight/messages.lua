@@ -22,13 +22,26 @@ function messages.add(frame, state, text)
     state.messages = table.move(kept, math.max(1, #kept - MOST + 1), #kept, 1, {})
 end
 
+---@type table<string, string?>
+local NEWS = {
+    liftoff = "Liftoff", separation = "Stage separation", flameout = "Out of propellant",
+    station_lost = "Station can be kept no longer", approach = "Another vessel is about to pass close",
+    calendar_ended = "The calendar ends here: the planets are known no further",
+}
+
+---@param frame Frame
 ---@param what Happening
 ---@return string?
-local function describe(what)
+local function describe(frame, what)
     if what.kind == "crash" then
-        return ("%s hit the surface at %s"):format(what.part, format.speed(what.speed_m_s or 0))
+        return ("%s hit %s at %s"):format(what.part, what.other or "the surface", format.speed(what.speed_m_s or 0))
+    elseif what.kind == "burn_ended" then
+        local left = what.left_m_s or 0
+        return left > 0 and ("The burn stopped with %s left"):format(format.fine_speed(left)) or "Burn complete"
+    elseif what.kind == "sphere" then
+        return "Now in the sphere of influence of " .. frame.body.title
     end
-    return ({ liftoff = "Liftoff", separation = "Stage separation", flameout = "Out of propellant" })[what.kind]
+    return NEWS[what.kind]
 end
 
 ---@param frame Frame
@@ -41,7 +54,7 @@ function messages.update(frame, state)
     end
     state.messages = kept
     for _, event in ipairs(frame.events) do
-        local text = event.vessel == frame.vessel.id and describe(event.what)
+        local text = event.vessel == frame.vessel.id and describe(frame, event.what)
         if text then
             messages.add(frame, state, text)
         end
@@ -79,7 +92,7 @@ end
 ---@param state FlightState
 function messages.draw(frame, state)
     draw_mission(frame)
-    local y = 104.0
+    local y = state.map and 164.0 or 120.0
     for _, message in ipairs(state.messages or {}) do
         local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }
         local width, height = ui.text(0, 0, text, 14, "#00000000", style)

@@ -1,10 +1,10 @@
 -- The navball: the sky and the ground as the pilot sees them, with the nose in the middle.
 
+local bearings = require("scenes.flight.bearings")
 local theme = require("lib.theme")
 local vector = require("lib.vector")
 
 local SKY, GROUND, GRID = "#3b8ed0", "#a8662f", "#ffffff70"
-local PROGRADE = "#e4f56a"
 -- A circle is drawn in this many steps.
 local STEPS = 48
 ---@type table<integer, number>, table<integer, number>
@@ -112,20 +112,16 @@ local function draw_grid(ball)
     end
 end
 
--- Whichever of prograde and retrograde faces the player.
+-- Those that face the player. The next burn stays on the rim when it is behind, to show which way to turn.
 ---@param ball Ball
----@param motion Vector
-local function draw_motion(ball, motion)
-    local is_ahead = motion[2] >= 0
-    local x, y = on_screen(ball, vector.times(motion, is_ahead and 1 or -1))
-    for _, pen in ipairs({ { theme.ink, 4 }, { PROGRADE, 2 } }) do
-        ui.circle(x, y, 7, pen[1], pen[2])
-        ui.line({ x - 15, y, x - 8, y }, pen[1], pen[2])
-        ui.line({ x + 8, y, x + 15, y }, pen[1], pen[2])
-        ui.line({ x, y - 15, x, y - 8 }, pen[1], pen[2])
-        if not is_ahead then
-            ui.line({ x - 5, y - 5, x + 5, y + 5 }, pen[1], pen[2])
-            ui.line({ x - 5, y + 5, x + 5, y - 5 }, pen[1], pen[2])
+---@param attitude Quaternion
+---@param directions table<Bearing, Vector?>
+local function draw_bearings(ball, attitude, directions)
+    for bearing, towards in pairs(directions) do
+        local seen = vector.seen_from(towards, attitude)
+        if seen[2] >= -1e-3 or bearing == "burn" then
+            local x, y = on_screen(ball, seen[2] >= 0 and seen or vector.unit({ seen[1], 0, seen[3] + 1e-9 }))
+            bearings.glyph(bearing, x, y, 0.6 + 0.4 * math.max(seen[2], 0))
         end
     end
 end
@@ -135,9 +131,9 @@ end
 ---@param y number
 ---@param radius number
 ---@param vessel Vessel
----@param velocity Vector
+---@param directions table<Bearing, Vector?>
 ---@return number, number
-function navball.draw(x, y, radius, vessel, velocity)
+function navball.draw(x, y, radius, vessel, directions)
     local attitude = vessel.attitude
     local up = vector.seen_from(vector.unit(vessel.position_m), attitude)
     local north = vector.seen_from(vessel.north, attitude)
@@ -145,6 +141,7 @@ function navball.draw(x, y, radius, vessel, velocity)
     local ball = { x = x, y = y, radius = radius, up = up, north = north, east = vector.cross(north, up) }
 
     ui.circle(x, y, radius + 6, theme.panel)
+    ui.cover(x - radius, y - radius, 2 * radius, 2 * radius)
     draw_halves(ball)
     draw_grid(ball)
     -- Rings that darken towards the rim make the disc a ball.
@@ -152,9 +149,7 @@ function navball.draw(x, y, radius, vessel, velocity)
         ui.circle(x, y, radius - ring * ring, "#00000016", ring * ring)
     end
     ui.circle(x, y, radius, theme.dim, 1.2)
-    if vector.length(velocity) > 1 then
-        draw_motion(ball, vector.seen_from(vector.unit(velocity), attitude))
-    end
+    draw_bearings(ball, attitude, directions)
     local wings = { x - 30, y, x - 11, y, x, y + 10, x + 11, y, x + 30, y }
     ui.line(wings, theme.ink, 5)
     ui.line(wings, theme.warm, 2.6)

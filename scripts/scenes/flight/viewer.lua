@@ -1,12 +1,12 @@
 -- The replay viewer's keys and timeline. It has the bottom of the screen, and the instruments move up.
 
-local clamp = require("lib.scalar").clamp
 local format = require("lib.format")
 local panels = require("scenes.flight.viewer_panels")
 local theme = require("lib.theme")
 
 local HEIGHT = 78
-local SLOWEST, FASTEST = 1 / 64, 64
+---@type number[]
+local SPEEDS = { 1 / 1000, 1 / 250, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64 }
 
 ---@class ViewerState
 ---@field speed number What it plays at, also while paused.
@@ -18,9 +18,15 @@ local viewer = {}
 
 ---@param playback Playback
 ---@param own ViewerState
----@param speed number
-local function set_speed(playback, own, speed)
-    own.speed = clamp(speed, SLOWEST, FASTEST)
+---@param step integer Faster or slower, or with 0 the recorded pace.
+local function set_speed(playback, own, step)
+    local wanted = 1.0
+    for index, speed in ipairs(step ~= 0 and SPEEDS or {}) do
+        if speed == own.speed then
+            wanted = SPEEDS[index + step] or own.speed
+        end
+    end
+    own.speed = wanted
     if playback.speed > 0 then
         game.ask({ kind = "play", speed = own.speed })
     end
@@ -34,7 +40,7 @@ local function press(playback, own, action)
     if action == "stage" or action == "pause" then
         game.ask({ kind = "play", speed = playback.speed > 0 and 0 or own.speed })
     elseif action == "warp_up" or action == "warp_down" or action == "warp_off" then
-        set_speed(playback, own, action == "warp_up" and own.speed * 2 or action == "warp_down" and own.speed / 2 or 1)
+        set_speed(playback, own, action == "warp_up" and 1 or action == "warp_down" and -1 or 0)
     elseif action == "next_vessel" or action == "previous_vessel" then
         game.ask({ kind = "step", ticks = action == "next_vessel" and 1 or -1 })
     elseif action == "rewind" then

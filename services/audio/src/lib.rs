@@ -70,7 +70,7 @@ impl Audio {
             Happening::Separation { .. } => (0.9, 0.12),
             Happening::Touchdown { speed_m_s } => ((speed_m_s as f32 / 6.0).min(1.0), 0.15),
             Happening::Crash { .. } => (2.5, 1.1),
-            Happening::Flameout | Happening::Liftoff | Happening::Entry => return,
+            _ => return,
         };
         self.mixer.strike(strength, decay_s);
     }

@@ -3,6 +3,7 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod planning;
 mod script;
 
 use std::sync::Arc;

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use apsis_kernel::Context;
-use apsis_lua::{BodyFacts, Plain, Sandbox, ScriptError, View, read_command, to_lua};
+use apsis_lua::{Plain, Sandbox, ScriptError, flight_table, read_command};
 use apsis_messages::{Command, Event, Outcome, StarSystem, World};
 use mlua::{Function, Lua, Table};
 use serde::{Deserialize, Serialize};
+
+use crate::planning::{self, Present};
 
 /// A script that asks for more than this in one call has gone wrong.
 const MOST_EFFECTS: usize = 256;
@@ -38,7 +40,7 @@ pub(crate) struct Heading {
 
 /// What a script is shown.
 pub(crate) struct Sight<'a> {
-    pub(crate) system: &'a StarSystem,
+    pub(crate) system: &'a Arc<StarSystem>,
     pub(crate) world: Arc<World>,
     pub(crate) events: Vec<&'a Event>,
 }
@@ -68,7 +70,7 @@ fn record(lua: &Lua, effect: Effect) -> mlua::Result<()> {
 
 impl Machine {
     pub(crate) fn new(context: Context) -> mlua::Result<Self> {
-        let sandbox = Sandbox::new(context, |lua, globals| {
+        let sandbox = Sandbox::new(context.clone(), |lua, globals| {
             let game = lua.create_table()?;
             game.set(
                 "send",
@@ -78,6 +80,7 @@ impl Machine {
             game.set("notice", lua.create_function(|lua, text| record(lua, Effect::Notice(text)))?)?;
             game.set("succeed", lua.create_function(|lua, text| record(lua, Effect::End(Outcome::Success, text)))?)?;
             game.set("fail", lua.create_function(|lua, text| record(lua, Effect::End(Outcome::Failure, text)))?)?;
+            planning::install(lua, &game, &context)?;
             globals.set("game", game)
         })?;
         Ok(Self { sandbox })
@@ -93,6 +96,7 @@ impl Machine {
     pub(crate) fn update(&self, run: &mut Run, sight: &Sight) -> Result<Vec<Effect>, ScriptError> {
         let result = self.call_phase(run, sight);
         let effects = self.sandbox.lua().remove_app_data::<Vec<Effect>>();
+        self.sandbox.lua().remove_app_data::<Present>();
         result.map(|()| effects.unwrap_or_default()).map_err(|error| run.blame(&error))
     }
 
@@ -107,16 +111,8 @@ impl Machine {
         let phases = script.raw_get::<Option<Table>>("phases")?.ok_or_else(|| missing("`phases`"))?;
         let phase = phases.raw_get::<Option<Function>>(&*name)?.ok_or_else(|| missing(&format!("phase `{name}`")))?;
 
-        let active = sight.world.vessels.first().ok_or_else(|| mlua::Error::runtime("there is no vessel"))?;
-        let flight = lua.create_table_with_capacity(0, 4)?;
-        flight.raw_set("vessel", View::new(sight.world.clone(), |world| &world.vessels[0]))?;
-        flight.raw_set(
-            "body",
-            sight.system.body(&active.body).map(|body| View::new(BodyFacts::from(body), |facts| facts)),
-        )?;
-        flight.raw_set("elapsed_s", sight.world.elapsed_s)?;
-        flight.raw_set("events", to_lua(lua, &sight.events)?)?;
-
+        let flight = flight_table(lua, sight.system, &sight.world, &sight.events)?;
+        lua.set_app_data(Present(sight.system.clone(), sight.world.clone()));
         let state = run.state.to_value(lua)?;
         lua.set_app_data(Vec::<Effect>::new());
         let next: Option<String> = self.sandbox.call(&phase, (flight, &state))?;

@@ -1,14 +1,11 @@
 //! A vessel on rails. Its integrator takes its own steps and ticks only sample them, so warp cannot change the path.
 
-use apsis_astro::Leg;
+use apsis_astro::{Ephemeris, Leg, State, rails_floor_m};
 use apsis_kernel::Error;
-use apsis_messages::{Happening, Inertial, Rotation, Time, Vector, VesselFixed};
-use glam::DQuat;
-use serde::{Deserialize, Serialize};
+use apsis_messages::{Happening, Time, VesselId, Work};
 
-use crate::steering;
-use crate::surroundings::Surroundings;
 use crate::vessel::{Regime, Vessel};
+use crate::{engines, turning};
 
 /// A leg that has been worked out, with the time in it at which the vessel must leave its rails.
 #[derive(Clone)]
@@ -17,77 +14,92 @@ pub(crate) struct Ahead {
     entry: Option<Time>,
 }
 
-/// The moment from which a vessel has turned freely.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Tumble {
-    since: Time,
-    attitude: Rotation<VesselFixed, Inertial>,
-    spin: Vector<VesselFixed>,
+/// Whether anything happens where one leg gives way to the next.
+fn is_eventful(before: &Leg, after: &Leg) -> bool {
+    let stand = |leg: &Leg| {
+        let drives = leg.programme.as_ref().map(|programme| programme.drives.len());
+        (leg.body, std::mem::discriminant(&leg.work()), drives)
+    };
+    stand(before) != stand(after) || after.cutoff_m_s.is_some()
 }
 
-/// Works the path out as far as `until`, and returns the time by then at which it comes down to air or ground.
-pub(crate) fn entry_before(
+/// Works the path out as far as `until`, and returns any time by then at which a tick must end: where something
+/// happens, or after `most_legs`.
+pub(crate) fn look_ahead(
     vessel: &mut Vessel,
     until: Time,
-    surroundings: &mut Surroundings,
+    most_legs: usize,
+    ephemeris: &mut Ephemeris,
 ) -> Result<Option<Time>, Error> {
-    let Regime::Rails { coast, .. } = &vessel.regime else { return Ok(None) };
-    let mut checked = 0;
+    let Regime::Rails(rails) = &vessel.regime else { return Ok(None) };
+    let (mut index, mut stop) = (0, None);
     loop {
-        if checked == vessel.ahead.len() {
+        if index == vessel.ahead.len() {
             let leg = match vessel.ahead.back() {
-                Some(last) => last.leg.next(&mut surroundings.ephemeris),
-                None => Leg::new(&mut surroundings.ephemeris, coast).ok_or("a coast is about an unknown body")?,
+                Some(last) => last.leg.next(ephemeris),
+                None => Leg::new(ephemeris, &rails.coast).ok_or("a coast is about an unknown body")?,
             };
-            vessel.ahead.push_back(Ahead { entry: leg.descends_below(surroundings.rails_floor_m(leg.body)), leg });
+            let entry = leg.descends_below(rails_floor_m(&ephemeris.system().bodies[leg.body]));
+            vessel.ahead.push_back(Ahead { leg, entry });
         }
-        let Ahead { leg, entry } = &vessel.ahead[checked];
-        if entry.is_some() || leg.end > until {
-            return Ok(entry.filter(|entry| *entry <= until));
+        let Ahead { leg, entry } = &vessel.ahead[index];
+        if index == most_legs || (index > 0 && is_eventful(&vessel.ahead[index - 1].leg, leg)) {
+            stop = stop.or(Some(leg.start));
         }
-        checked += 1;
+        // A tick ends up to a step after its reason to.
+        let needed = stop.map_or(until, |stop| until.min(Time(stop.0 + apsis_messages::STEP_US)));
+        if entry.is_some() || leg.end > needed {
+            return Ok(stop.or(entry.filter(|entry| *entry <= until)));
+        }
+        index += 1;
     }
 }
 
-/// Moves the vessel to `to`, which [`entry_before`] has looked ahead to.
-pub(crate) fn advance(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut Surroundings) {
-    let tumble = turn(vessel, from, to);
+/// The body and the state from it, at a time that [`look_ahead`] has reached.
+pub(crate) fn state_at(vessel: &Vessel, time: Time) -> (usize, State) {
+    let index = vessel.ahead.partition_point(|ahead| ahead.leg.end <= time).min(vessel.ahead.len() - 1);
+    let leg = &vessel.ahead[index].leg;
+    (leg.body, leg.at(time))
+}
+
+/// Moves the vessel to `to`, which [`look_ahead`] has reached. Returns the stages that fell off, from `next_id` on.
+pub(crate) fn advance(
+    vessel: &mut Vessel,
+    [from, to]: [Time; 2],
+    next_id: VesselId,
+    ephemeris: &Ephemeris,
+) -> Vec<Vessel> {
+    turning::turn(vessel, from, to);
     let enters = vessel.ahead.iter().any(|ahead| ahead.entry.is_some_and(|entry| entry <= to));
-    while vessel.ahead.len() > 1 && vessel.ahead[0].leg.end <= to {
-        vessel.ahead.pop_front();
-    }
     // After an entry no further leg is made, so the last may be sampled up to a step past its end.
+    let (body, state) = state_at(vessel, to);
+    (vessel.body, vessel.position, vessel.velocity) = (body, state.position, state.velocity);
+
+    let (mut debris, mut has_worked) = (Vec::new(), false);
+    while vessel.ahead.len() > 1
+        && let Some(Ahead { leg: before, .. }) = vessel.ahead.pop_front_if(|ahead| ahead.leg.end <= to)
+    {
+        has_worked |= before.work() != Work::Waiting;
+        if is_eventful(&before, &vessel.ahead[0].leg) {
+            let after = vessel.ahead[0].leg.clone();
+            if after.body != before.body {
+                vessel.happenings.push(Happening::Sphere { body: ephemeris.system().bodies[after.body].name.clone() });
+            }
+            engines::pass(vessel, [&before, &after], next_id, &mut debris);
+        }
+    }
     let leg = &vessel.ahead[0].leg;
-    let state = leg.at(to);
-    (vessel.body, vessel.position, vessel.velocity) = (leg.body, state.position, state.velocity);
-    vessel.regime = Regime::Rails { coast: leg.coast(&surroundings.ephemeris), tumble };
+    let worked = leg.programme_at(to).filter(|_| has_worked || leg.work() != Work::Waiting);
+    let (coast, cost_m_s2) = (leg.coast(ephemeris), leg.cost_m_s2);
+    if let Some(programme) = worked {
+        engines::account(vessel, &programme, cost_m_s2, ephemeris.system().bodies[body].gm_m3_s2, to);
+    }
+    if let Regime::Rails(rails) = &mut vessel.regime {
+        rails.coast = coast;
+    }
     if enters {
         vessel.activate();
         vessel.happenings.push(Happening::Entry);
     }
-}
-
-/// Turns the vessel: by its wheels for one step, or freely for any time.
-fn turn(vessel: &mut Vessel, from: Time, to: Time) -> Option<Tumble> {
-    if steering::is_turning(vessel) {
-        let wheels_n_m = steering::wheel_torque_n_m(vessel);
-        let demand = steering::demand(vessel, wheels_n_m / vessel.mass.moments());
-        vessel.turn(Vector::new(demand * wheels_n_m), to.since(from));
-        steering::settle(vessel);
-        return None;
-    }
-    if vessel.spin == Vector::ZERO {
-        return None;
-    }
-    let start = match vessel.regime {
-        Regime::Rails { tumble: Some(tumble), .. } => tumble,
-        _ => Tumble { since: from, attitude: vessel.attitude, spin: vessel.spin },
-    };
-    // A symmetric top cones round its angular momentum, and rolls about its own axis besides.
-    let moments = vessel.mass.moments();
-    let roll = Vector::Y * (start.spin.xyz.y * (1.0 - moments.y / moments.x.midpoint(moments.z)));
-    let seconds = to.since(start.since);
-    vessel.attitude = start.attitude.turned((start.spin - roll) * seconds).turned(roll * seconds);
-    vessel.spin = Vector::new(DQuat::from_scaled_axis(-roll.xyz * seconds) * start.spin.xyz);
-    Some(start)
+    debris
 }

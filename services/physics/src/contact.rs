@@ -92,7 +92,7 @@ pub(crate) fn nearness(
         return Ok(Nearness::Clear);
     }
     surroundings.expect(vessel.body, motion.position + motion.velocity * LOOK_AHEAD_S);
-    let radius_m = surroundings.body(vessel.body).radius_m;
+    let (radius_m, is_gaseous) = (surroundings.body(vessel.body).radius_m, surroundings.body(vessel.body).gaseous);
     let up = motion.attitude.inverse() * motion.position.unit();
     let downhill = Vector::new(-up.xyz.with_y(0.0)).unit();
     let mut close = Vec::new();
@@ -102,7 +102,8 @@ pub(crate) fn nearness(
             let velocity = motion.velocity + motion.spin.cross(arm);
             let reached = motion.position + arm + velocity * seconds;
             let clearance = reached.length() - radius_m - surroundings.ground(vessel.body, reached)?.height_m;
-            if clearance < -BURIED_M || (clearance < 0.0 && velocity.length() > part.kind.crash_speed_m_s) {
+            let is_fatal = is_gaseous || velocity.length() > part.kind.crash_speed_m_s;
+            if clearance < -BURIED_M || (clearance < 0.0 && is_fatal) {
                 return Ok(Nearness::Crash { part: part.kind.title.clone(), speed_m_s: velocity.length() });
             }
             // Ground may rise towards the rest of the rim, or under the middle of a part that lies flat.

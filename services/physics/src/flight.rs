@@ -1,35 +1,44 @@
-//! The whole flight: its time and its vessels, and what one tick does to them.
+//! The whole flight: its time and its vessels, the commands that it obeys, and what it reports.
 
 use std::sync::Arc;
 
 use apsis_astro::Field;
 use apsis_kernel::{Error, Outbox};
 use apsis_messages::{
-    Command, Event, Forces, Pace, STEP_US, Setup, Stages, StarSystem, Structure, Time, VesselId, World,
+    Command, Event, Forces, Pace, Setup, Stages, StarSystem, Structure, Target, Time, VesselId, World,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::pacing::{FASTEST_ACTIVE_WARP, Pacing};
 use crate::surroundings::Surroundings;
 use crate::vessel::{Regime, Vessel};
-use crate::{coasting, flying, launch, summary};
+use crate::{guidance, launch, orders, summary};
 
-/// While engines burn, the figures for the stages are sent this often.
-const STAGES_EVERY_US: i64 = 8 * STEP_US;
+/// Who has sent a command, and whose alarm it would set.
+#[derive(Clone, Copy)]
+pub(crate) enum Sender {
+    Other,
+    Autopilot,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Flight {
     pub(crate) system: Arc<StarSystem>,
-    start: Time,
-    time: Time,
+    pub(crate) start: Time,
+    pub(crate) time: Time,
     pub(crate) autopilot: bool,
     /// The active one is first. None is ever removed, so their number is the next id.
     pub(crate) vessels: Vec<Vessel>,
     /// Something has happened that logic has not had its tick to answer, so time stands still for one.
-    awaits_logic: bool,
+    pub(crate) awaits_logic: bool,
+    /// One for each [`Sender`].
+    #[serde(default)]
+    pub(crate) alarms: [Option<Time>; 2],
+    /// The vessel that the active one is about to pass close to.
+    #[serde(default)]
+    pub(crate) threat: Option<VesselId>,
     /// Whether the figures for the stages must be sent in this tick. False between ticks.
     #[serde(skip)]
-    stages_changed: bool,
+    pub(crate) stages_changed: bool,
 }
 
 impl Flight {
@@ -45,28 +54,38 @@ impl Flight {
             autopilot: setup.autopilot,
             vessels: (0..).zip(&setup.vessels).map(place).collect::<Result<_, _>>()?,
             awaits_logic: true,
+            alarms: [None; 2],
+            threat: None,
             stages_changed: true,
         })
     }
 
     /// Whether every index in it points at something, which a file cannot be trusted for.
     pub(crate) fn is_sound(&self) -> bool {
-        let is_sound = |vessel: &Vessel| vessel.body < self.system.bodies.len() && launch::is_ordered(&vessel.parts);
+        let is_sound = |vessel: &Vessel| {
+            let has_tanks = |rails: &crate::vessel::Rails| rails.tanks_kg.len() == vessel.parts.len();
+            let is_fuelled =
+                !matches!(&vessel.regime, Regime::Rails(rails) if rails.coast.programme.is_some() && !has_tanks(rails));
+            vessel.body < self.system.bodies.len() && launch::is_ordered(&vessel.parts) && is_fuelled
+        };
         !self.vessels.is_empty() && self.vessels.iter().all(is_sound)
     }
 
-    pub(crate) fn obey(&mut self, command: &Command) {
+    /// An error says why a command was refused, for the player to read.
+    pub(crate) fn obey(&mut self, command: &Command, sender: Sender) -> Result<(), String> {
         let next_id = VesselId(self.vessels.len() as u32);
         let active = &mut self.vessels[0];
         match *command {
-            Command::Steer { pitch, yaw, roll } if active.can_be_flown() => active.steer(pitch, yaw, roll),
-            Command::Throttle { level } if active.can_be_flown() => active.controls.throttle = level.clamp(0.0, 1.0),
-            Command::Assist { on } if active.can_be_flown() => (active.controls.assist, active.held) = (on, None),
             Command::Stage if active.can_be_flown() => {
+                orders::take_over(active, self.time);
                 let debris = active.stage(next_id);
+                if !debris.is_empty() || active.programme().is_some() {
+                    active.activate();
+                }
                 self.vessels.extend(debris);
             }
             Command::Autopilot { on } => self.hand_over(on),
+            Command::Alarm { time } => self.alarms[sender as usize] = time,
             Command::Switch { vessel } => {
                 if let Some(index) = self.vessels.iter().position(|other| other.id == vessel) {
                     self.hand_over(false);
@@ -75,8 +94,24 @@ impl Flight {
                     self.stages_changed = true;
                 }
             }
+            Command::Target { ref target } => {
+                match target {
+                    Some(Target::Body { name }) if self.system.index_of(name).is_none() => {
+                        return Err(format!("There is no body `{name}` to target"));
+                    }
+                    Some(Target::Vessel { id }) if *id == active.id || *id >= next_id => {
+                        return Err(format!("There is no other vessel {} to target", id.0));
+                    }
+                    _ => active.orders.target = target.clone(),
+                }
+                active.unlock();
+            }
+            _ if active.can_be_flown() => {
+                return orders::obey(active, command, &self.system.bodies[active.body], self.time);
+            }
             _ => {}
         }
+        Ok(())
     }
 
     /// A vessel that comes back from the autopilot holds its attitude until the player steers.
@@ -85,65 +120,29 @@ impl Flight {
         if std::mem::replace(&mut self.autopilot, to_autopilot) && !to_autopilot {
             active.steer(0.0, 0.0, 0.0);
             (active.controls.assist, active.held) = (active.can_be_flown(), None);
+            self.alarms[Sender::Autopilot as usize] = None;
         }
     }
 
-    /// Runs one tick: no time at all, one step, or on rails as many steps as the warp asks for.
-    pub(crate) fn advance(&mut self, pacing: &Pacing, surroundings: &mut Surroundings) -> Result<Pace, Error> {
-        let from = self.time;
-        for vessel in &mut self.vessels {
-            vessel.choose_regime(from, surroundings);
-        }
-        let is_active = matches!(self.vessels[0].regime, Regime::Active { .. });
-        let warp = if is_active { pacing.warp.min(FASTEST_ACTIVE_WARP) } else { pacing.warp };
-        let single = self.autopilot || self.vessels.iter().any(Vessel::needs_every_step);
-        let steps = if single { 1 } else { warp as i64 };
-        let mut to = Time(self.step_end(Time(from.0 + 1)).0 + (steps - 1) * STEP_US);
-        to = pacing.stop_at.map_or(to, |stop| to.min(stop.max(from)));
-        if std::mem::take(&mut self.awaits_logic) || pacing.paused {
-            to = from;
-        }
-
-        if to > from {
-            for index in 0..self.vessels.len() {
-                let entry = coasting::entry_before(&mut self.vessels[index], to, surroundings)?;
-                to = entry.map_or(to, |entry| to.min(self.step_end(entry.max(Time(from.0 + 1)))));
-            }
-            for vessel in &mut self.vessels {
-                match vessel.regime {
-                    Regime::Rails { .. } => coasting::advance(vessel, from, to, surroundings),
-                    Regime::Active { .. } => flying::step(vessel, from, to, surroundings)?,
-                    Regime::Resting { .. } => vessel.turn_with_ground(&surroundings.orientation(vessel.body, to)),
-                }
-            }
-            self.time = to;
-            self.stages_changed |= self.vessels[0].is_thrusting() && (to.0 - self.start.0) % STAGES_EVERY_US == 0;
-        }
-        Ok(Pace { span_s: to.since(from), warp, wanted_warp: pacing.warp, paused: pacing.paused })
-    }
-
-    /// The first end of a step that is not before `time`. Steps are counted from the start.
-    fn step_end(&self, time: Time) -> Time {
-        Time(self.start.0 + (time.0 - self.start.0 + STEP_US - 1) / STEP_US * STEP_US)
-    }
-
-    /// Says what acted on each vessel. One that was not stepped had only gravity to move it.
+    /// Says what acted on each vessel. One that was not stepped had only gravity and a planned burn to move it.
     pub(crate) fn probe(&self, surroundings: &mut Surroundings, outbox: &mut Outbox) {
         for vessel in self.vessels.iter().filter(|vessel| !vessel.parts.is_empty()) {
             outbox.send(vessel.forces.clone().unwrap_or_else(|| {
-                let pole = surroundings.orientation(vessel.body, self.time).pole;
-                let field = Field::new(&mut surroundings.ephemeris, vessel.body, pole, self.time, 0.0);
+                let field = Field::new(&mut surroundings.ephemeris, vessel.body, self.time, 0.0);
+                let push =
+                    vessel.burning().map_or_else(Default::default, |(direction, _)| direction * vessel.felt_m_s2);
                 Forces {
                     vessel: vessel.id,
-                    gravity_n: field.at(&self.system, vessel.position) * vessel.mass.mass_kg,
+                    gravity_n: field.at(vessel.position) * vessel.mass.mass_kg,
+                    thrust_n: push * vessel.mass.mass_kg,
                     ..Forces::default()
                 }
             }));
         }
     }
 
-    pub(crate) fn report(&mut self, pace: Pace, outbox: &mut Outbox) {
-        self.stages_changed |= self.vessels[0].restructured;
+    pub(crate) fn report(&mut self, pace: Pace, surroundings: &mut Surroundings, outbox: &mut Outbox) {
+        self.stages_changed |= self.vessels[0].restructured || !self.vessels[0].happenings.is_empty();
         for vessel in &mut self.vessels {
             vessel.forces = None;
             if std::mem::take(&mut vessel.restructured) {
@@ -157,12 +156,12 @@ impl Flight {
         if std::mem::take(&mut self.stages_changed) {
             outbox.send(Stages { stages: apsis_craft::stages(&self.vessels[0].parts) });
         }
-        let vessels = self.vessels.iter().map(|vessel| summary::of(vessel, &self.system, self.time)).collect();
         outbox.send(World {
             time: self.time,
             elapsed_s: self.time.since(self.start),
             autopilot: self.autopilot,
-            vessels,
+            guidance: guidance::report(&mut self.vessels, self.time, &mut surroundings.ephemeris),
+            vessels: self.vessels.iter().map(|vessel| summary::of(vessel, &self.system, self.time)).collect(),
         });
         outbox.send(pace);
     }

@@ -7,7 +7,7 @@ use apsis_messages::{Forces, Happening, Time, Vector};
 use crate::contact::{self, Nearness};
 use crate::surroundings::Surroundings;
 use crate::vessel::{Regime, Vessel};
-use crate::{aerodynamics, forces, steering};
+use crate::{aerodynamics, forces, orders, steering};
 
 pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut Surroundings) -> Result<(), Error> {
     let seconds = to.since(from);
@@ -16,7 +16,7 @@ pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut
     let orientation = surroundings.orientation(vessel.body, from);
     let nearness = contact::nearness(vessel, &orientation, seconds, surroundings)?;
     if let Nearness::Crash { part, speed_m_s } = nearness {
-        vessel.destroy(part, speed_m_s, &orientation);
+        vessel.destroy(part, speed_m_s, None, &orientation);
         vessel.turn_with_ground(&surroundings.orientation(vessel.body, to));
         return Ok(());
     }
@@ -30,13 +30,13 @@ pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut
     let propulsion = forces::propulsion(vessel, throttle, demand, air.pressure_pa);
     let airspeed = vessel.attitude.inverse() * (vessel.velocity - orientation.velocity_at(vessel.position));
     let drag = aerodynamics::load(vessel, airspeed, &air, seconds);
+    let planned = orders::delta_v(vessel, body.gm_m3_s2, from).filter(|_| throttle > 0.0);
     let mass_before_kg = vessel.mass.mass_kg;
     if throttle > 0.0 {
         vessel.burn(throttle * seconds);
     }
     let felt = vessel.attitude * (propulsion.force + drag.force) / mass_before_kg.midpoint(vessel.mass.mass_kg);
-    let gravity =
-        Field::new(&mut surroundings.ephemeris, vessel.body, orientation.pole, from, seconds / 2.0).at(&system, middle);
+    let gravity = Field::new(&mut surroundings.ephemeris, vessel.body, from, seconds / 2.0).at(middle);
     let (acceleration, torque) = (felt + gravity, propulsion.torque + drag.torque);
 
     vessel.forces = Some(Forces {
@@ -61,11 +61,18 @@ pub(crate) fn step(vessel: &mut Vessel, from: Time, to: Time, surroundings: &mut
     if vessel.footing.take().is_some() {
         vessel.happenings.push(Happening::Liftoff);
     }
+    let gained = vessel.attitude * propulsion.force * (seconds / mass_before_kg.midpoint(vessel.mass.mass_kg));
     vessel.turn(torque, seconds);
     let position = vessel.position + (vessel.velocity + acceleration * (seconds / 2.0)) * seconds;
     let state = State { position, velocity: vessel.velocity + acceleration * seconds };
     let (nearest, state) = surroundings.ephemeris.nearest_body(vessel.body, to, state);
-    (vessel.body, vessel.position, vessel.velocity) = (nearest, state.position, state.velocity);
+    if std::mem::replace(&mut vessel.body, nearest) != nearest {
+        vessel.happenings.push(Happening::Sphere { body: system.bodies[nearest].name.clone() });
+    }
+    vessel.set_state(state);
+    if let Some(planned) = planned {
+        orders::count_thrust(vessel, [planned, gained], system.bodies[nearest].gm_m3_s2, to);
+    }
     (vessel.felt_m_s2, vessel.regime) = (felt.length(), Regime::Active { still_steps: 0 });
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Puts a new vessel where its scenario says.
 
-use apsis_astro::{direction_of, level_axes};
+use apsis_astro::{State, direction_of, level_axes};
 use apsis_kernel::Error;
 use apsis_messages::{NewVessel, Part, Place, Rotation, Time, Vector, VesselId};
 
@@ -34,7 +34,9 @@ pub(crate) fn place(
         Place::Space { position_m, velocity_m_s } => {
             let nose = Vector::new(velocity_m_s.xyz.try_normalize().unwrap_or(position_m.unit().xyz));
             let [left, top, _] = level_axes(nose, position_m.unit());
-            (vessel.position, vessel.velocity) = (position_m, velocity_m_s);
+            let given = State { position: position_m, velocity: velocity_m_s };
+            let (nearest, state) = surroundings.ephemeris.nearest_body(body, time, given);
+            (vessel.body, vessel.position, vessel.velocity) = (nearest, state.position, state.velocity);
             vessel.attitude = Rotation::from_axes(-left, nose, top);
         }
         Place::Ground { latitude_deg, longitude_deg } => {

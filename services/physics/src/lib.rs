@@ -1,27 +1,37 @@
 //! The physics service: the core service that owns time and every vessel. It hears commands and says how the world
 //! stands. It knows nothing of missions, keys or the camera.
 //!
-//! A vessel is on rails (`coasting`), active (`forces`, then `flying` or `contact`), or at rest on the ground.
+//! `flight` holds the state, and `tick` moves it on. A vessel is on rails (`coasting`, with `turning` and `engines`),
+//! active (`forces`, then `flying` or `contact`), or at rest on the ground. `orders` and `guidance` are what it does
+//! by itself, and `meeting` what it does to others.
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod aerodynamics;
 mod coasting;
 mod contact;
+mod engines;
 mod flight;
 mod flying;
 mod forces;
+mod guidance;
 mod launch;
+mod meeting;
+mod orders;
 mod pacing;
 mod steering;
 mod summary;
 mod surroundings;
+mod tick;
+mod turning;
 mod vessel;
 
 use apsis_kernel::{Context, Core, Error, Inbox, Outbox, Service, Snapshot};
-use apsis_messages::{Command, Event, Forces, Pace, Piloting, Probe, Setup, Stages, StarSystem, Structure, World};
+use apsis_messages::{
+    Command, Event, Forces, Notice, Pace, Piloting, Probe, Setup, Stages, StarSystem, Structure, World,
+};
 
-use crate::flight::Flight;
+use crate::flight::{Flight, Sender};
 use crate::pacing::Pacing;
 use crate::surroundings::Surroundings;
 
@@ -36,6 +46,7 @@ pub fn service() -> Service {
         .says::<Structure>()
         .says::<Stages>()
         .says::<Event>()
+        .says::<Notice>()
         .says::<World>()
         .says::<Pace>()
 }
@@ -59,15 +70,19 @@ impl Core for Physics {
             let piloted = packet.get::<Piloting>().filter(|_| flight.autopilot).map(|piloting| &piloting.command);
             if let Some(command) = piloted.or(packet.get()) {
                 self.pacing.obey(command);
-                flight.obey(command);
+                if let Err(text) = flight.obey(command, piloted.map_or(Sender::Other, |_| Sender::Autopilot)) {
+                    outbox.send(Notice { text });
+                }
             }
         }
         if let Some((flight, surroundings)) = &mut self.flight {
-            let pace = flight.advance(&self.pacing, surroundings)?;
+            let pace = flight.advance(&mut self.pacing, surroundings)?;
+            // A mission has its first word before any time passes.
+            flight.awaits_logic |= inbox.all::<Setup>().next().is_some();
             if inbox.all::<Probe>().next().is_some() {
                 flight.probe(surroundings, outbox);
             }
-            flight.report(pace, outbox);
+            flight.report(pace, surroundings, outbox);
         }
         Ok(())
     }

@@ -6,27 +6,38 @@ use serde::{Deserialize, Serialize};
 const FASTEST_WARP: f64 = 1e7;
 /// The limit while the active vessel needs every step flown.
 pub(crate) const FASTEST_ACTIVE_WARP: f64 = 4.0;
+/// Warping to a time covers what is left at this rate, per real second, and so eases in.
+const EASING: f64 = 4.0;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Pacing {
     pub(crate) warp: f64,
     pub(crate) paused: bool,
     pub(crate) stop_at: Option<Time>,
+    #[serde(default)]
+    pub(crate) until: Option<Time>,
 }
 
 impl Default for Pacing {
     fn default() -> Self {
-        Self { warp: 1.0, paused: false, stop_at: None }
+        Self { warp: 1.0, paused: false, stop_at: None, until: None }
     }
 }
 
 impl Pacing {
     pub(crate) fn obey(&mut self, command: &Command) {
         match *command {
-            Command::Warp { factor } => self.warp = factor.clamp(1.0, FASTEST_WARP),
+            Command::Warp { factor } => (self.warp, self.until) = (factor.clamp(1.0, FASTEST_WARP), None),
+            Command::WarpTo { time } => self.until = Some(time),
             Command::Pause { on } => self.paused = on,
             Command::StopAt { time } => self.stop_at = time,
             _ => {}
         }
+    }
+
+    /// The warp that is asked for at a time. A time that was being warped to is forgotten once it has come.
+    pub(crate) fn wanted(&mut self, now: Time) -> f64 {
+        self.until.take_if(|until| *until <= now);
+        self.until.map_or(self.warp, |until| (until.since(now) * EASING).floor().clamp(self.warp, FASTEST_WARP))
     }
 }

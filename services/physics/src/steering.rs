@@ -2,9 +2,9 @@
 //! A demand is from −1 to 1 about each of the vessel's axes.
 
 use apsis_messages::{Controls, Rotation, Vector};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
-use crate::vessel::Vessel;
+use crate::vessel::{Regime, Vessel};
 
 /// With assist, a held key turns as fast as this many seconds of full authority give, within these rates in rad/s.
 const SECONDS_TO_FULL_RATE: f64 = 0.5;
@@ -16,6 +16,7 @@ const ATTITUDE_GAIN: f64 = 2.0;
 const CAPTURE_RATE: f64 = 0.003;
 /// Within this many radians, and radians a second, the vessel counts as still.
 const SETTLED: f64 = 1e-5;
+const SETTLING_S: f64 = 6.0;
 
 /// The stick, as a turn about the vessel's axes.
 pub(crate) fn wanted(controls: &Controls) -> DVec3 {
@@ -29,17 +30,34 @@ pub(crate) fn wheel_torque_n_m(vessel: &Vessel) -> f64 {
 /// Whether wheels are at work, so that each step must be flown.
 pub(crate) fn is_turning(vessel: &Vessel) -> bool {
     let is_still = vessel.spin == Vector::ZERO && vessel.held.is_none_or(|held| held == vessel.attitude);
-    (wanted(&vessel.controls) != DVec3::ZERO || (vessel.controls.assist && !is_still)) && wheel_torque_n_m(vessel) > 0.0
+    let is_busy = match (&vessel.regime, vessel.aim) {
+        (Regime::Rails(rails), Some(_)) => rails.lock.is_none(),
+        _ => wanted(&vessel.controls) != DVec3::ZERO || (vessel.controls.assist && !is_still),
+    };
+    is_busy && wheel_torque_n_m(vessel) > 0.0
+}
+
+/// Whole seconds in which the wheels can turn the nose to any direction and settle there.
+pub(crate) fn turn_s(vessel: &Vessel) -> f64 {
+    let least_authority = wheel_torque_n_m(vessel) / vessel.mass.moments().max_element();
+    if least_authority > 0.0 {
+        (3.0 * (std::f64::consts::PI / least_authority).sqrt() + SETTLING_S).ceil()
+    } else {
+        0.0
+    }
 }
 
 /// `authority` is the angular acceleration that a full demand gives.
 pub(crate) fn demand(vessel: &mut Vessel, authority: DVec3) -> DVec3 {
     let stick = wanted(&vessel.controls);
-    if !vessel.controls.assist || vessel.footing.is_some() {
+    if !(vessel.controls.assist || vessel.aim.is_some()) || vessel.footing.is_some() {
         vessel.held = None;
         return stick;
     }
-    if stick != DVec3::ZERO {
+    if let Some((_, direction)) = vessel.aim {
+        let swing = DQuat::from_rotation_arc((vessel.attitude * Vector::Y).xyz, direction.xyz);
+        vessel.held = Some(Rotation::new((swing * vessel.attitude.quaternion).normalize()));
+    } else if stick != DVec3::ZERO {
         vessel.held = None;
     } else if vessel.held.is_none() && vessel.spin.length() < CAPTURE_RATE {
         vessel.held = Some(vessel.attitude);

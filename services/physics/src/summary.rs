@@ -2,7 +2,7 @@
 
 use apsis_astro::{Orientation, STANDARD_GRAVITY, ambient, latitude_longitude_deg, level_axes, osculating_orbit};
 use apsis_craft::{flow_kg_s, stages_left, thrust_n};
-use apsis_messages::{Situation, StarSystem, Time, Vector};
+use apsis_messages::{Controls, Situation, StarSystem, Time, Vector};
 
 use crate::forces;
 use crate::vessel::{Footing, Regime, Vessel};
@@ -19,7 +19,8 @@ pub(crate) fn of(vessel: &Vessel, system: &StarSystem, time: Time) -> apsis_mess
     let engines = || vessel.plumbing.engines(&vessel.parts).map(|(_, engine)| engine);
     let full_thrust_n = engines().fold(0.0, |sum, engine| sum + thrust_n(engine, air.pressure_pa));
 
-    let air_top_m = body.air.as_ref().map_or(0.0, |air| air.top_m);
+    let air_top_m = body.air_top_m();
+    let throttle = vessel.burning().map_or(vessel.controls.throttle, |(_, throttle)| throttle);
     let passes_clear = orbit.periapsis_m > body.radius_m + air_top_m;
     let is_leaving = altitude_m > air_top_m && vessel.position.dot(vessel.velocity) > 0.0;
     let situation = match (vessel.footing, orbit.apoapsis_m) {
@@ -51,12 +52,12 @@ pub(crate) fn of(vessel: &Vessel, system: &StarSystem, time: Time) -> apsis_mess
         ground_m: vessel.ground_m,
         orbit,
         coast: match &vessel.regime {
-            Regime::Rails { coast, .. } => Some(coast.clone()),
+            Regime::Rails(rails) => Some(rails.coast.clone()),
             _ => None,
         },
-        controls: vessel.controls,
+        controls: Controls { throttle, ..vessel.controls },
         authority_rad_s2: Vector::new(forces::authority(vessel, air.pressure_pa)),
-        thrust_n: full_thrust_n * vessel.controls.throttle,
+        thrust_n: full_thrust_n * throttle,
         full_thrust_n,
         full_flow_kg_s: engines().fold(0.0, |sum, engine| sum + flow_kg_s(engine)),
         stages_left: stages_left(&vessel.parts),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use apsis_astro::{Ephemeris, Orientation};
+use apsis_astro::{Ephemeris, Orientation, calendar};
 use apsis_ground::{level_for_cell, locate, side_m};
 use apsis_kernel::{Context, Error};
 use apsis_messages::{Body, BodyFixed, MakePage, PAGE_CELLS, Page, PageKey, StarSystem, Time, Vector};
@@ -14,8 +14,6 @@ use crate::vessel::Footing;
 const CONTACT_CELL_M: f64 = 2.0;
 /// From high up the ground is sounded this many levels coarser first, so that a fast vessel needs few pages.
 const COARSER: [u8; 3] = [10, 5, 0];
-/// A vessel leaves its rails this far above the highest ground: more than it can fall in one step.
-const RAILS_MARGIN_M: f64 = 2000.0;
 const PAGES_KEPT: usize = 512;
 
 /// What a vessel would meet in some direction.
@@ -27,6 +25,7 @@ pub(crate) struct Ground {
 
 pub(crate) struct Surroundings {
     pub(crate) ephemeris: Ephemeris,
+    pub(crate) calendar_end: Time,
     context: Context,
     pages: BTreeMap<(usize, PageKey), Arc<Page>>,
     last_hint: Option<PageKey>,
@@ -34,7 +33,8 @@ pub(crate) struct Surroundings {
 
 impl Surroundings {
     pub(crate) fn new(system: Arc<StarSystem>, context: Context) -> Self {
-        Self { ephemeris: Ephemeris::new(system), context, pages: BTreeMap::new(), last_hint: None }
+        let calendar_end = *calendar(&system).end();
+        Self { ephemeris: Ephemeris::new(system), calendar_end, context, pages: BTreeMap::new(), last_hint: None }
     }
 
     pub(crate) fn body(&self, index: usize) -> &Body {
@@ -43,16 +43,6 @@ impl Surroundings {
 
     pub(crate) fn orientation(&self, body: usize, time: Time) -> Orientation {
         Orientation::of(self.body(body), time)
-    }
-
-    /// The distance from a body's centre below which a vessel may meet air or ground.
-    pub(crate) fn rails_floor_m(&self, body: usize) -> f64 {
-        let air_m = self.body(body).air.as_ref().map_or(0.0, |air| air.top_m);
-        self.body(body).radius_m + air_m.max(self.highest_m(body) + RAILS_MARGIN_M)
-    }
-
-    fn highest_m(&self, body: usize) -> f64 {
-        self.body(body).ground.as_ref().map_or(0.0, |recipe| recipe.surface.highest_m)
     }
 
     pub(crate) fn contact_level(&self, body: usize) -> u8 {
@@ -69,7 +59,7 @@ impl Surroundings {
         let radius_m = self.body(body).radius_m;
         let altitude_m = point.length() - radius_m;
         let mut height_m = 0.0;
-        if altitude_m - reach_m > self.highest_m(body) {
+        if altitude_m - reach_m > self.body(body).highest_m() {
             return Ok((height_m, false));
         }
         for level in COARSER.map(|coarser| self.contact_level(body).saturating_sub(coarser)) {

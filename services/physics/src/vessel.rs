@@ -1,27 +1,41 @@
 //! One vessel: a rigid body made of parts, and the changes between its regimes.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use apsis_astro::Orientation;
+use apsis_astro::{Orientation, State, rails_floor_m};
 use apsis_craft::{MassProperties, Plumbing};
+use apsis_messages::{Bearing, Drive, Orders, Programme, VesselFixed, VesselId, Work};
 use apsis_messages::{BodyFixed, Coast, Controls, Forces, Happening, Inertial, Name, Part, Rotation, Time, Vector};
-use apsis_messages::{VesselFixed, VesselId};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::coasting::{Ahead, Tumble};
-use crate::steering;
+use crate::coasting::Ahead;
 use crate::surroundings::Surroundings;
+use crate::turning::{Lock, Tumble};
+use crate::{orders, steering};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Regime {
-    /// Coasting clear of air and ground. `coast` starts the leg that it is in.
-    Rails { coast: Coast, tumble: Option<Tumble> },
+    /// Clear of air and ground, and under no live thrust.
+    Rails(Box<Rails>),
     /// Flown step by step. `still_steps` counts how long it has lain on the ground without moving.
     Active { still_steps: u32 },
     /// Fixed to the body: parked, or what is left of a crash.
     Resting { position: Vector<BodyFixed>, attitude: Rotation<VesselFixed, BodyFixed> },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Rails {
+    /// Starts the leg that it is in.
+    pub(crate) coast: Coast,
+    pub(crate) tumble: Option<Tumble>,
+    #[serde(default)]
+    pub(crate) lock: Option<Lock>,
+    /// With a programme: what each part held when its first drive began.
+    #[serde(default)]
+    pub(crate) tanks_kg: Vec<f64>,
 }
 
 /// What a vessel stands on.
@@ -52,6 +66,8 @@ pub(crate) struct Vessel {
     /// The height of the ground below, and the acceleration other than gravity's, in the last step.
     pub(crate) ground_m: f64,
     pub(crate) felt_m_s2: f64,
+    #[serde(default)]
+    pub(crate) orders: Orders,
 
     /// These follow from the parts, or from the regime.
     #[serde(skip)]
@@ -59,7 +75,12 @@ pub(crate) struct Vessel {
     #[serde(skip)]
     pub(crate) plumbing: Plumbing,
     #[serde(skip)]
+    pub(crate) drives: Option<Arc<Vec<Drive>>>,
+    #[serde(skip)]
     pub(crate) ahead: VecDeque<Ahead>,
+    /// What its nose is to turn to in this tick.
+    #[serde(skip)]
+    pub(crate) aim: Option<(Bearing, Vector<Inertial>)>,
 
     /// These are reported and cleared in the tick that sets them.
     #[serde(skip)]
@@ -90,7 +111,10 @@ impl Vessel {
             mass: MassProperties::of(&parts),
             plumbing: Plumbing::of(&parts),
             parts,
+            orders: Orders::default(),
+            drives: None,
             ahead: VecDeque::new(),
+            aim: None,
             happenings: Vec::new(),
             restructured: true,
             forces: None,
@@ -100,6 +124,50 @@ impl Vessel {
     /// Works out again all that follows from the parts.
     pub(crate) fn refit(&mut self) {
         (self.mass, self.plumbing) = (MassProperties::of(&self.parts), Plumbing::of(&self.parts));
+        self.drives = None;
+    }
+
+    pub(crate) fn drives(&mut self) -> Arc<Vec<Drive>> {
+        self.drives.get_or_insert_with(|| Arc::new(apsis_craft::drives(&self.parts))).clone()
+    }
+
+    pub(crate) fn state(&self) -> State {
+        State { position: self.position, velocity: self.velocity }
+    }
+
+    pub(crate) fn set_state(&mut self, state: State) {
+        (self.position, self.velocity) = (state.position, state.velocity);
+    }
+
+    /// As it stood at the start of the present leg.
+    pub(crate) fn programme(&self) -> Option<&Programme> {
+        if let Regime::Rails(rails) = &self.regime { rails.coast.programme.as_deref() } else { None }
+    }
+
+    /// The direction and throttle of a planned burn that it is flying.
+    pub(crate) fn burning(&self) -> Option<(Vector<Inertial>, f64)> {
+        if let Work::Burning { direction, throttle, .. } = self.programme()?.work {
+            Some((direction, throttle))
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn is_burning(&self) -> bool {
+        self.burning().is_some()
+    }
+
+    pub(crate) fn unlock(&mut self) {
+        if let Regime::Rails(rails) = &mut self.regime {
+            rails.lock = None;
+        }
+    }
+
+    /// Has a vessel on rails start a new coast in the next tick, by its orders as they then are.
+    pub(crate) fn reboard(&mut self) {
+        if let Regime::Rails(_) = self.regime {
+            self.activate();
+        }
     }
 
     pub(crate) fn can_be_flown(&self) -> bool {
@@ -118,7 +186,7 @@ impl Vessel {
     pub(crate) fn needs_every_step(&self) -> bool {
         match self.regime {
             Regime::Active { .. } => true,
-            Regime::Rails { .. } => steering::is_turning(self),
+            Regime::Rails(_) => steering::is_turning(self),
             Regime::Resting { .. } => false,
         }
     }
@@ -136,14 +204,18 @@ impl Vessel {
 
     /// Puts a coasting vessel on rails, and takes one that thrusts off them or off the ground.
     pub(crate) fn choose_regime(&mut self, time: Time, surroundings: &Surroundings) {
-        let is_clear = || self.position.length() > surroundings.rails_floor_m(self.body);
+        let is_clear = self.position.length() > rails_floor_m(surroundings.body(self.body));
+        self.orders.keeps_station &= !self.is_thrusting();
         match self.regime {
-            Regime::Rails { .. } | Regime::Resting { .. } if self.is_thrusting() => self.activate(),
+            Regime::Rails(_) | Regime::Resting { .. } if self.is_thrusting() => self.activate(),
             Regime::Resting { .. } if steering::wanted(&self.controls) != DVec3::ZERO => self.activate(),
-            Regime::Active { .. } if !self.is_thrusting() && is_clear() => {
+            Regime::Active { .. } if !self.is_thrusting() && is_clear => {
                 let body = surroundings.body(self.body).name.clone();
-                let coast = Coast { body, time, position_m: self.position, velocity_m_s: self.velocity };
-                (self.regime, self.ground_m, self.felt_m_s2) = (Regime::Rails { coast, tumble: None }, 0.0, 0.0);
+                let programme = orders::programme(self, time).map(Arc::new);
+                let tanks_kg = programme.iter().flat_map(|_| &self.parts).map(|part| part.propellant_kg).collect();
+                let coast = Coast { body, time, position_m: self.position, velocity_m_s: self.velocity, programme };
+                self.regime = Regime::Rails(Box::new(Rails { coast, tumble: None, lock: None, tanks_kg }));
+                (self.ground_m, self.felt_m_s2) = (0.0, 0.0);
             }
             _ => {}
         }
@@ -169,9 +241,11 @@ impl Vessel {
         }
     }
 
-    pub(crate) fn destroy(&mut self, part: Name, speed_m_s: f64, orientation: &Orientation) {
-        self.happenings.push(Happening::Crash { part, speed_m_s });
+    pub(crate) fn destroy(&mut self, part: Name, speed_m_s: f64, other: Option<Name>, orientation: &Orientation) {
+        self.happenings.push(Happening::Crash { part, speed_m_s, other });
         self.parts.clear();
+        self.ahead.clear();
+        self.orders = Orders::default();
         self.refit();
         (self.controls, self.felt_m_s2, self.restructured) = (Controls::default(), 0.0, true);
         self.come_to_rest(orientation);
@@ -183,6 +257,7 @@ impl Vessel {
             self.happenings.push(Happening::Flameout);
             self.restructured = true;
         }
+        self.drives = None;
         let before = std::mem::replace(&mut self.mass, MassProperties::of(&self.parts));
         self.position += self.attitude * (self.mass.centre_m - before.centre_m);
     }
@@ -198,7 +273,6 @@ impl Vessel {
         self.refit();
         self.restructured = true;
         if !separations.is_empty() {
-            self.activate();
             self.move_as_part_of(&whole);
         }
         let mut debris = Vec::new();

@@ -16,7 +16,8 @@ pub(crate) const DEVELOPED: TextureFormat = TextureFormat::Rgba8Unorm;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Segment {
-    ends: [[f32; 3]; 2],
+    /// Its two ends, between the point before and the point after.
+    points: [[f32; 3]; 4],
     colour: [u8; 4],
     width_px: f32,
 }
@@ -45,7 +46,7 @@ impl Overlay {
         };
         let (tone, lines, interface) =
             (shaders.module(gpu, "tone")?, shaders.module(gpu, "lines")?, shaders.module(gpu, "interface")?);
-        let segment = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32];
+        let segment = vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Unorm8x4, 5 => Float32];
         let ui_vertex = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4];
         Ok(Self {
             develop: gpu.pipeline(flat(&tone, "develop", DEVELOPED)),
@@ -105,8 +106,10 @@ impl Overlay {
 
     fn draw_lines(&mut self, gpu: &Gpu, pass: &mut RenderPass, frame: &Frame) {
         let segments = frame.lines.iter().flat_map(|line| {
-            line.points_m.array_windows().map(|ends| Segment {
-                ends: *ends,
+            let last = line.points_m.len().saturating_sub(1);
+            (0..last).map(move |start| Segment {
+                points: [start.saturating_sub(1), start, start + 1, last.min(start + 2)]
+                    .map(|index| line.points_m[index]),
                 colour: line.colour.0,
                 width_px: line.width_px,
             })

@@ -2,10 +2,9 @@
 
 use apsis_astro::{Ephemeris, Orientation, level_axes};
 use apsis_kernel::{Clock, Context, Error, Pending, Priority};
-use apsis_messages::{Body, BodyPose, Colour, Frame, GroundHeight, Inertial, Name, Rotation, Situation, SoundGround};
-use apsis_messages::{StarSystem, Structure, Time, Vector, VesselFixed, VesselPose, View, Viewport, World};
-use glam::DVec3;
-use serde::{Deserialize, Serialize};
+use apsis_messages::{Body, BodyPose, Frame, GroundHeight, Inertial, Rotation, SoundGround};
+use apsis_messages::{Structure, Time, Vector, VesselFixed, VesselId, VesselPose, View, Viewport};
+use serde::Deserialize;
 
 use crate::timeline::Moment;
 
@@ -17,25 +16,20 @@ const REFOCUS_RATE: f64 = 1.2;
 /// How a scene wants the world seen: from a point on a sphere round a focus.
 #[derive(Deserialize)]
 pub(crate) struct Shot {
-    /// A body. Without one it is the active vessel.
+    /// A body, or another vessel. With neither it is the active vessel.
     focus: Option<String>,
+    focus_vessel: Option<VesselId>,
     axes: Axes,
     heading_deg: f64,
     /// Of the line of sight, above level.
     pitch_deg: f64,
-    distance_m: f64,
+    pub(crate) distance_m: f64,
     /// Moves the focus east, north and up.
     #[serde(default)]
     shift_m: [f64; 3],
     pub(crate) field_deg: f64,
-    /// Draws the path ahead.
-    pub(crate) path: Option<PathStyle>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub(crate) struct PathStyle {
-    pub(crate) colour: Colour,
-    pub(crate) width: f32,
+    /// Draws the paths.
+    pub(crate) map: Option<crate::map::Style>,
 }
 
 /// What heading and pitch are measured against.
@@ -46,8 +40,8 @@ enum Axes {
     Horizon,
     /// The vessel's nose and top.
     Vessel,
-    /// The stars, with the pole of the vessel's body up.
-    Stars,
+    /// The map's frame. Among the stars, up is square to the plane that the system turns in.
+    Map,
 }
 
 /// The middle of a vessel's parts, and their length.
@@ -63,46 +57,6 @@ impl Extent {
         let ends = parts.flat_map(|part| [part.position_m.xyz.y, part.position_m.xyz.y + part.kind.length_m]);
         let (low, high) = ends.fold((f64::MAX, f64::MIN), |(low, high), y| (low.min(y), high.max(y)));
         Self { middle: (low < high).then(|| Vector::Y * low.midpoint(high)), length_m: (high - low).max(0.0) }
-    }
-}
-
-/// Something in the world, at its place on the screen, for a scene to label.
-#[derive(Serialize)]
-pub(crate) struct Pin {
-    pub(crate) kind: &'static str,
-    pub(crate) name: Name,
-    /// From 0 to 1, across and down.
-    pub(crate) at: [f64; 2],
-    /// Whether a body is in the way.
-    pub(crate) hidden: bool,
-    /// A body's radius, as a share of the picture's height.
-    pub(crate) size: f64,
-    pub(crate) altitude_m: Option<f64>,
-    pub(crate) in_s: Option<f64>,
-}
-
-impl Pin {
-    /// `None` behind the eye.
-    pub(crate) fn new(
-        kind: &'static str,
-        name: Name,
-        offset: Vector<Inertial>,
-        frame: &Frame,
-        system: &StarSystem,
-    ) -> Option<Self> {
-        let seen = (frame.camera.inverse() * offset).xyz;
-        let [width, height] = frame.viewport.size.map(f64::from);
-        let scale = 0.5 / (-seen.z * (frame.vertical_field_deg.to_radians() / 2.0).tan());
-        let hides = |(body, pose): (&Body, &BodyPose)| {
-            let along = pose.offset_m.dot(offset.unit());
-            let is_between = along > 0.0 && along < offset.length() - 1e-3 * body.radius_m;
-            is_between && (offset.unit() * along - pose.offset_m).length() < 0.999 * body.radius_m
-        };
-        let (at, hidden) = (
-            [0.5 + seen.x * scale * height / width, 0.5 - seen.y * scale],
-            system.bodies.iter().zip(&frame.bodies).any(hides),
-        );
-        (seen.z < 0.0).then_some(Self { kind, name, at, hidden, size: scale, altitude_m: None, in_s: None })
     }
 }
 
@@ -127,23 +81,6 @@ impl Stage {
             interface: Vec::new(),
         }
     }
-
-    pub(crate) fn pins(&self, frame: &Frame, system: &StarSystem, world: &World) -> Vec<Pin> {
-        let bodies = system.bodies.iter().zip(&self.bodies).filter_map(|(body, pose)| {
-            Pin::new("body", body.title.clone(), pose.offset_m, frame, system)
-                .map(|pin| Pin { size: pin.size * body.radius_m, ..pin })
-        });
-        let vessels = world
-            .vessels
-            .iter()
-            .zip(&self.vessels)
-            .enumerate()
-            .filter(|(_, (vessel, _))| vessel.situation != Situation::Destroyed);
-        let vessels = vessels.filter_map(|(index, (vessel, pose))| {
-            Pin::new(if index == 0 { "active" } else { "vessel" }, vessel.name.clone(), pose.offset_m, frame, system)
-        });
-        bodies.chain(vessels).collect()
-    }
 }
 
 #[derive(Default)]
@@ -157,7 +94,7 @@ pub(crate) struct Camera {
 impl Camera {
     pub(crate) fn place(
         &mut self,
-        shot: &Shot,
+        (shot, map_axes): (&Shot, [Vector<Inertial>; 3]),
         moment: &Moment,
         extent: Extent,
         (clock, dt_s): (Clock, f64),
@@ -181,11 +118,17 @@ impl Camera {
             .map_or(wanted, |focus| wanted + (focus - wanted) * (-REFOCUS_RATE * dt_s).exp());
         self.focus = extent.middle.map(|_| eased);
         let vessel = pose.origin + pose.attitude * eased;
-        let focus = shot.focus.as_deref().map_or(Ok(vessel), |name| index_of(name).map(|body| centres[body]))?;
+        let other =
+            moment.world.vessels.iter().zip(&moment.poses).find(|(other, _)| Some(other.id) == shot.focus_vessel);
+        let focus = match (shot.focus.as_deref(), other) {
+            (Some(name), _) => centres[index_of(name)?],
+            (None, Some((other, pose))) => centres[index_of(&other.body)?] + pose.origin,
+            (None, None) => vessel,
+        };
         let [east, north, up] = match shot.axes {
             Axes::Horizon => level_axes(vessel, orientations[home].pole),
             Axes::Vessel => [Vector::X, Vector::Y, Vector::Z].map(|axis| pose.attitude * axis),
-            Axes::Stars => level_axes(orientations[home].pole, Vector::new(DVec3::X)),
+            Axes::Map => map_axes,
         };
         let focus = focus + east * shot.shift_m[0] + north * shot.shift_m[1] + up * shot.shift_m[2];
         let (heading, pitch) = (shot.heading_deg.to_radians(), shot.pitch_deg.clamp(-89.9, 89.9).to_radians());

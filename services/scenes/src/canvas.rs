@@ -1,7 +1,8 @@
 //! The `ui` table that scenes draw with. Lengths are points, from the top left.
 
 use apsis_messages::Colour;
-use egui::{Align, Align2, Color32, FontFamily, FontId, Pos2, Rect, Sense, Shape, Stroke, pos2, vec2};
+use egui::layers::ShapeIdx;
+use egui::{Align, Align2, Color32, FontFamily, FontId, Mesh, Pos2, Rect, Sense, Shape, Stroke, pos2, vec2};
 use mlua::{AppDataRefMut, FromLua, FromLuaMulti, IntoLuaMulti, Lua, Table, Value};
 
 pub(crate) const BOLD: &str = "bold";
@@ -9,12 +10,30 @@ pub(crate) const BOLD: &str = "bold";
 /// What one frame is drawn on.
 pub(crate) struct Canvas {
     ui: egui::Ui,
-    pub(crate) has_pointer: bool,
+    has_pointer: bool,
+    /// What panels and labels have taken.
+    taken: Vec<Rect>,
+    /// What goes under everything else, its place among the shapes, and whether it is being drawn now.
+    beneath: (Vec<Shape>, ShapeIdx, bool),
 }
 
 impl Canvas {
     pub(crate) fn new(ui: egui::Ui) -> Self {
-        Self { ui, has_pointer: false }
+        Self { beneath: (Vec::new(), ui.painter().add(Shape::Noop), false), ui, has_pointer: false, taken: Vec::new() }
+    }
+
+    /// Says whether the interface has the pointer.
+    pub(crate) fn finish(self) -> bool {
+        self.ui.painter().set(self.beneath.1, self.beneath.0);
+        self.has_pointer
+    }
+
+    fn paint(&mut self, shape: Shape) -> mlua::Result<()> {
+        match &mut self.beneath {
+            (shapes, _, true) => shapes.push(shape),
+            _ => drop(self.ui.painter().add(shape)),
+        }
+        Ok(())
     }
 
     pub(crate) fn size(&self) -> [f32; 2] {
@@ -54,10 +73,7 @@ fn add<A: FromLuaMulti, R: IntoLuaMulti>(
 
 pub(crate) fn api(lua: &Lua) -> mlua::Result<Table> {
     let ui = lua.create_table()?;
-    let paint = |canvas: &Canvas, shape: Shape| {
-        canvas.ui.painter().add(shape);
-        Ok(())
-    };
+    let paint = Canvas::paint;
     add(lua, &ui, "rect", move |canvas, (x, y, width, height, Ink(ink), radius): (_, _, _, _, _, Option<f32>)| {
         paint(canvas, Shape::rect_filled(rect(x, y, width, height), radius.unwrap_or(0.0), ink))
     })?;
@@ -72,6 +88,30 @@ pub(crate) fn api(lua: &Lua) -> mlua::Result<Table> {
         paint(canvas, Shape::convex_polygon(points(&flat), ink, Stroke::NONE))
     })?;
     add(lua, &ui, "text", text)?;
+    add(lua, &ui, "shades", shades)?;
+    add(lua, &ui, "beneath", |canvas, on: bool| {
+        canvas.beneath.2 = on;
+        Ok(())
+    })?;
+    add(lua, &ui, "cover", |canvas, (x, y, width, height): (f32, f32, f32, f32)| {
+        let area = rect(x, y, width, height);
+        canvas.has_pointer |= canvas.ui.input(|input| input.pointer.latest_pos()).is_some_and(|at| area.contains(at));
+        canvas.taken.push(area);
+        Ok(())
+    })?;
+    add(lua, &ui, "reserve", |canvas, (x, y, width, height): (f32, f32, f32, f32)| {
+        let area = rect(x, y, width, height);
+        let is_free =
+            canvas.ui.max_rect().contains_rect(area) && !canvas.taken.iter().any(|other| other.intersects(area));
+        canvas.taken.extend(is_free.then_some(area));
+        Ok(is_free)
+    })?;
+    let pointer = |lua: &Lua, ()| {
+        let canvas =
+            lua.app_data_ref::<Canvas>().ok_or_else(|| mlua::Error::runtime("`ui` can be used only from `draw`"))?;
+        apsis_lua::to_lua(lua, &canvas.ui.input(|input| Pointer::of(input, canvas.has_pointer)))
+    };
+    ui.set("pointer", lua.create_function(pointer)?)?;
     add(lua, &ui, "button", |canvas, (x, y, width, height): (f32, f32, f32, f32)| {
         let response = canvas.ui.allocate_rect(rect(x, y, width, height), Sense::CLICK);
         canvas.has_pointer |= response.contains_pointer();
@@ -83,6 +123,57 @@ pub(crate) fn api(lua: &Lua) -> mlua::Result<Table> {
         Ok(response.interact_pointer_pos().map(|pointer| ((pointer.x - x) / width).clamp(0.0, 1.0)))
     })?;
     Ok(ui)
+}
+
+/// `scripts/types/scene.lua` describes the fields.
+#[derive(serde::Serialize)]
+struct Pointer {
+    x: f32,
+    y: f32,
+    down: bool,
+    pressed: Option<[f32; 2]>,
+    released: Option<[f32; 2]>,
+    clicked: bool,
+    taken: bool,
+}
+
+impl Pointer {
+    fn of(input: &egui::InputState, taken: bool) -> Self {
+        let Pos2 { x, y } = input.pointer.latest_pos().unwrap_or(pos2(-1e3, -1e3));
+        let [pressed, released] = [true, false].map(|down| {
+            input.events.iter().find_map(|event| match event {
+                egui::Event::PointerButton { pos, pressed, .. } if *pressed == down => Some(pos.into()),
+                _ => None,
+            })
+        });
+        let (down, clicked) = (input.pointer.primary_down(), input.pointer.primary_clicked());
+        Self { x, y, down, pressed, released, clicked, taken }
+    }
+}
+
+/// Blends a grid of values over a rectangle, row by row from the bottom. They run through a palette from 0 to 1.
+fn shades(
+    canvas: &mut Canvas,
+    (x, y, width, height, columns, values, palette): (f32, f32, f32, f32, u32, Vec<f32>, Vec<Ink>),
+) -> mlua::Result<()> {
+    let rows = (values.len() as u32).checked_div(columns).unwrap_or(0);
+    if columns < 2 || rows < 2 || palette.len() < 2 {
+        return Err(mlua::Error::runtime("`shades` needs at least two columns, two rows and two colours"));
+    }
+    let mut mesh = Mesh::default();
+    for (index, value) in (0..rows * columns).zip(values) {
+        let (column, row, place) =
+            (index % columns, index / columns, value.clamp(0.0, 1.0) * (palette.len() - 1) as f32);
+        let lower = (place as usize).min(palette.len() - 2);
+        let at =
+            pos2(x + width * column as f32 / (columns - 1) as f32, y + height * (1.0 - row as f32 / (rows - 1) as f32));
+        mesh.colored_vertex(at, palette[lower].0.lerp_to_gamma(palette[lower + 1].0, place - lower as f32));
+        if column > 0 && row > 0 {
+            mesh.add_triangle(index, index - 1, index - columns);
+            mesh.add_triangle(index - 1, index - columns, index - columns - 1);
+        }
+    }
+    canvas.paint(Shape::mesh(mesh))
 }
 
 /// Draws text whose first line has its middle at `y`, and returns its width and height.
@@ -105,6 +196,7 @@ fn text(
     let painter = canvas.ui.painter();
     let galley = painter.layout(text, FontId::new(size.clamp(1.0, 200.0), family), ink, wrap.unwrap_or(f32::INFINITY));
     let (extent, line_height) = (galley.size(), galley.size().y / galley.rows.len().max(1) as f32);
-    painter.galley(Align2([align, Align::Min]).anchor_size(pos2(x, y - line_height / 2.0), extent).min, galley, ink);
+    let corner = Align2([align, Align::Min]).anchor_size(pos2(x, y - line_height / 2.0), extent).min;
+    canvas.paint(Shape::galley(corner, galley, ink))?;
     Ok((extent.x, extent.y))
 }

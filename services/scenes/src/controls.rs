@@ -11,6 +11,8 @@ use serde::Serialize;
 pub(crate) struct Actions {
     /// In order.
     pressed: Vec<String>,
+    /// The keys themselves, in order, for typing.
+    keys: Vec<String>,
     /// Down now, or at any time since the last frame, so that the shortest tap counts.
     held: BTreeMap<String, bool>,
     /// Pixels dragged with a button down, and lines scrolled, outside the interface.
@@ -21,7 +23,8 @@ pub(crate) struct Actions {
 #[derive(Default)]
 pub(crate) struct Controls {
     down: BTreeSet<String>,
-    pointer: Option<[f32; 2]>,
+    /// In pixels.
+    pub(crate) pointer: Option<[f32; 2]>,
     is_dragging: bool,
 }
 
@@ -41,7 +44,10 @@ impl Controls {
         }
         for input in inbox.all::<Input>() {
             match input {
-                Input::Key { key, down: true } if self.down.insert(key.clone()) => actions.pressed.extend(bound(key)),
+                Input::Key { key, down: true } if self.down.insert(key.clone()) => {
+                    actions.pressed.extend(bound(key));
+                    actions.keys.push(key.clone());
+                }
                 Input::Key { key, down: false } => drop(self.down.remove(key)),
                 &Input::Pointer { x, y } => {
                     if let Some([from_x, from_y]) = self.pointer.replace([x, y]).filter(|_| self.is_dragging) {

@@ -49,7 +49,7 @@ impl Interface {
         Ok(Self { egui, pointer: Pos2::ZERO, has_pointer: false, textures: BTreeMap::new() })
     }
 
-    /// Whether the pointer was over a button in the last frame, so that a click is not also a drag of the view.
+    /// Whether the pointer was over a button or a panel in the last frame, so that a click is not also a drag of the view.
     pub(crate) fn has_pointer(&self) -> bool {
         self.has_pointer
     }
@@ -74,7 +74,7 @@ impl Interface {
 
         let mut painted = Ok(false);
         let mut output = self.egui.run_ui(input, |ui| {
-            painted = paint(Canvas::new(ui.new_child(egui::UiBuilder::new())), outbox).map(|canvas| canvas.has_pointer);
+            painted = paint(Canvas::new(ui.new_child(egui::UiBuilder::new())), outbox).map(Canvas::finish);
         });
         for (id, deltas) in std::mem::take(&mut output.textures_delta.set) {
             deltas.iter().for_each(|delta| self.patch(texture_id(id), delta));

@@ -2,13 +2,16 @@
 //! the time to show, and composes each `Frame`. It knows nothing of windows or GPUs.
 //!
 //! `timeline` smooths the ticks, `controls` names the keys, `script` calls Lua, `camera` places the eye,
-//! `outlook` follows the predictor, and `interface` and `canvas` draw with egui.
+//! `map` draws the predictor's paths and `adviser` asks it for burns, `pins` says where things are on the screen,
+//! and `interface` and `canvas` draw with egui.
 
+mod adviser;
 mod camera;
 mod canvas;
 mod controls;
 mod interface;
-mod outlook;
+mod map;
+mod pins;
 mod script;
 mod timeline;
 
@@ -22,10 +25,11 @@ use apsis_messages::{Alert, Bulk, Overview, Playback, Recall, SceneState, Servic
 use apsis_messages::{Command, Drawn, Errand, Event, Frame, Input, Mission, Notice, Pace, Settings, Stages};
 use apsis_messages::{StarSystem, Structure, UiTexture, VesselId, Viewport, World};
 
+use crate::adviser::Adviser;
 use crate::camera::Camera;
 use crate::controls::Controls;
 use crate::interface::Interface;
-use crate::outlook::Outlook;
+use crate::map::{Basis, Map, Sheet};
 use crate::script::{Briefing, Script};
 use crate::timeline::Timeline;
 
@@ -97,7 +101,8 @@ struct Scenes {
     controls: Controls,
     script: Script,
     camera: Camera,
-    outlook: Outlook,
+    map: Map,
+    adviser: Adviser,
     interface: Interface,
     last_frame_s: Option<f64>,
     /// The state that was last sent.
@@ -115,7 +120,8 @@ impl Scenes {
             timeline: Timeline::default(),
             controls: Controls::default(),
             camera: Camera::default(),
-            outlook: Outlook::default(),
+            map: Map::default(),
+            adviser: Adviser::default(),
             last_frame_s: None,
             announced: apsis_lua::Plain::default(),
         })
@@ -135,10 +141,10 @@ impl Edge for Scenes {
         if let Some(system) =
             inbox.last::<StarSystem>().filter(|new| self.ephemeris.as_ref().is_none_or(|old| old.system() != new))
         {
-            self.ephemeris = Some(Ephemeris::new(system));
+            (self.ephemeris, self.map) = (Some(Ephemeris::new(system)), Map::default());
         }
         if inbox.last::<World>().is_some_and(|world| self.timeline.add(world)) {
-            self.outlook = Outlook::default();
+            (self.map, self.adviser) = Default::default();
         }
         let Known { pace: Some(pace), settings: Some(settings), viewport: Some(viewport), .. } = &self.known else {
             return Ok(());
@@ -150,22 +156,30 @@ impl Edge for Scenes {
         let extent = camera::Extent::of(self.known.structures.get(&moment.world.vessels[0].id).map(|s| &**s));
 
         let input = self.controls.read(inbox, settings, self.interface.has_pointer());
-        let briefing =
-            Briefing { clock, dt_s, known: &self.known, system: &system, world: &moment.world, inbox, input, extent };
+        self.adviser.listen(clock);
+        let (known, adviser, world) = (&self.known, &self.adviser, &moment.world);
+        let briefing = Briefing { clock, dt_s, known, ephemeris, world, inbox, input, extent, adviser };
         let shot = self.script.update(&briefing, outbox)?;
-        let stage = self.camera.place(&shot, &moment, extent, (clock, dt_s), ephemeris, &self.context)?;
+        let basis = shot.map.as_ref().map(|style| Basis::new(&style.frame, &moment, ephemeris));
+        let aim = (&shot, basis.as_ref().map_or_else(|| map::plane_of(&system), |basis| basis.axes));
+        let stage = self.camera.place(aim, &moment, extent, (clock, dt_s), ephemeris, &self.context)?;
         let mut frame = stage.frame(**viewport, shot.field_deg);
 
         if clock.shown {
-            let mut pins = stage.pins(&frame, &system, &moment.world);
-            if let Some(style) = shot.path {
-                self.outlook.refresh(&self.context, clock, &system, &moment.world);
-                self.outlook.plot(style, &system, &moment, &mut frame, &mut pins);
+            let mut pins = pins::of_world(&frame, &system, &moment.world);
+            if let Some((style, basis)) = shot.map.as_ref().zip(basis.as_ref()) {
+                let (distance_m, pointer) = (shot.distance_m, self.controls.pointer);
+                let sheet =
+                    Sheet { style, basis, moment: &moment, frame: &mut frame, pins: &mut pins, distance_m, pointer };
+                self.map.draw(sheet, &self.context, clock, ephemeris);
             }
             let script = &mut self.script;
             frame.interface = self
                 .interface
                 .draw(clock, **viewport, inbox, outbox, |canvas, outbox| script.draw(canvas, &pins, outbox))?;
+        }
+        if let Some(request) = self.script.question.take() {
+            self.adviser.ask(&self.context, request);
         }
         if self.announced != self.script.state {
             self.announced = self.script.state.clone();

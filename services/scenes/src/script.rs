@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use apsis_astro::Ephemeris;
 use apsis_kernel::{Clock, Context, Error, Inbox, Outbox, Packet};
-use apsis_lua::{BodyFacts, Plain, Sandbox, ScriptError, View, read_command, to_lua};
-use apsis_messages::{Errand, Event, Notice, Situation, StarSystem, VesselId, World};
+use apsis_lua::{BodyFacts, Plain, Sandbox, ScriptError, View, flight_table, read_command, read_devise, to_lua};
+use apsis_messages::{Devise, Errand, Event, Notice, Situation, StarSystem, VesselId, World};
 use mlua::{FromLuaMulti, Function, Lua, LuaSerdeExt, Table, Value};
 use serde::Serialize;
 
 use crate::Known;
-use crate::camera::{Extent, Pin, Shot};
+use crate::adviser::Adviser;
+use crate::camera::{Extent, Shot};
 use crate::canvas::{self, Canvas};
 use crate::controls::Actions;
+use crate::pins::Pin;
 
 const SCENE: &str = "scenes.flight";
 /// A scene that sends more than this in one call has gone wrong.
@@ -22,7 +25,8 @@ pub(crate) struct Briefing<'a> {
     pub(crate) clock: Clock,
     pub(crate) dt_s: f64,
     pub(crate) known: &'a Known,
-    pub(crate) system: &'a StarSystem,
+    pub(crate) ephemeris: &'a Ephemeris,
+    pub(crate) adviser: &'a Adviser,
     pub(crate) world: &'a Arc<World>,
     pub(crate) inbox: &'a Inbox,
     pub(crate) input: Actions,
@@ -34,7 +38,11 @@ struct Listed<'a> {
     id: VesselId,
     name: &'a str,
     situation: Situation,
+    body: &'a str,
 }
+
+/// What the scene is being shown.
+struct Present(Arc<StarSystem>, Arc<World>);
 
 fn view<T: Serialize + 'static>(message: &Option<Arc<T>>) -> Option<View> {
     message.clone().map(|message| View::new(message, |message| &**message))
@@ -42,26 +50,30 @@ fn view<T: Serialize + 'static>(message: &Option<Arc<T>>) -> Option<View> {
 
 impl Briefing<'_> {
     fn to_table(&self, lua: &Lua) -> mlua::Result<Table> {
-        let (frame, known) = (lua.create_table()?, self.known);
+        let (system, known) = (self.ephemeris.system(), self.known);
+        let frame = flight_table(lua, system, self.world, &self.inbox.all::<Event>().collect::<Vec<_>>())?;
         let vessels = self.world.vessels.iter().map(|vessel| Listed {
             id: vessel.id,
             name: &vessel.name,
             situation: vessel.situation,
+            body: &vessel.body,
         });
         frame.raw_set("now_s", self.clock.now_s)?;
         frame.raw_set("dt_s", self.dt_s)?;
         frame.raw_set("input", to_lua(lua, &self.input)?)?;
         frame.raw_set("world", View::new(self.world.clone(), |world| &**world))?;
-        frame.raw_set("vessel", View::new(self.world.clone(), |world| &world.vessels[0]))?;
         frame.raw_set("vessel_length_m", self.extent.length_m)?;
         frame.raw_set("vessels", to_lua(lua, &vessels.collect::<Vec<_>>())?)?;
-        frame.raw_set(
-            "body",
-            self.system.body(&self.world.vessels[0].body).map(|body| View::new(BodyFacts::from(body), |facts| facts)),
-        )?;
+        let spheres =
+            system.bodies.iter().enumerate().map(|(index, body)| (&*body.name, self.ephemeris.sphere_m(index)));
+        frame.raw_set("spheres_m", lua.create_table_from(spheres)?)?;
+        frame.raw_set("plane", to_lua(lua, &crate::map::plane_of(system))?)?;
+        frame.raw_set("advising", self.adviser.is_busy())?;
+        frame.raw_set("advice", to_lua(lua, &self.adviser.answer)?)?;
+        frame.raw_set("charted", view(&self.adviser.charted))?;
         frame.raw_set(
             "bodies",
-            self.system.bodies.iter().map(|body| View::new(BodyFacts::from(body), |facts| facts)).collect::<Vec<_>>(),
+            system.bodies.iter().map(|body| View::new(BodyFacts::from(body), |facts| facts)).collect::<Vec<_>>(),
         )?;
         frame.raw_set("pace", to_lua(lua, &known.pace)?)?;
         frame.raw_set("mission", to_lua(lua, &known.mission.clone().unwrap_or_default())?)?;
@@ -72,7 +84,6 @@ impl Briefing<'_> {
         frame.raw_set("services", view(&known.services))?;
         frame.raw_set("overview", view(&known.overview))?;
         frame.raw_set("traffic", view(&known.traffic))?;
-        frame.raw_set("events", to_lua(lua, &self.inbox.all::<Event>().collect::<Vec<_>>())?)?;
         frame.raw_set("notices", self.inbox.all::<Notice>().map(|notice| &*notice.text).collect::<Vec<_>>())?;
         Ok(frame)
     }
@@ -84,6 +95,8 @@ pub(crate) struct Script {
     pub(crate) state: Plain,
     /// What `update` was given, which `draw` gets too.
     frame: Option<Table>,
+    /// What it has asked the planner.
+    pub(crate) question: Option<Devise>,
 }
 
 fn blame(error: mlua::Error) -> Error {
@@ -107,15 +120,28 @@ impl Script {
                 "ask",
                 lua.create_function(|lua, errand| post(lua, Packet::new(lua.from_value::<Errand>(errand)?)))?,
             )?;
+            let devise = |lua: &Lua, arguments| {
+                let now =
+                    lua.app_data_ref::<Present>().ok_or_else(|| mlua::Error::runtime("there is no flight yet"))?;
+                post(lua, Packet::new(read_devise(lua, &now.0, &now.1, arguments)?))
+            };
+            game.set("devise", lua.create_function(devise)?)?;
             globals.set("game", game)?;
             globals.set("ui", canvas::api(lua)?)
         })
         .map_err(blame)?;
-        Ok(Self { scene: sandbox.require(SCENE).map_err(blame)?, sandbox, state: Plain::default(), frame: None })
+        Ok(Self {
+            scene: sandbox.require(SCENE).map_err(blame)?,
+            sandbox,
+            state: Plain::default(),
+            frame: None,
+            question: None,
+        })
     }
 
     pub(crate) fn update(&mut self, briefing: &Briefing, outbox: &mut Outbox) -> Result<Shot, Error> {
         self.frame = Some(briefing.to_table(self.sandbox.lua()).map_err(blame)?);
+        self.sandbox.lua().set_app_data(Present(briefing.ephemeris.system().clone(), briefing.world.clone()));
         let shot: Value = self.call("update", outbox).map_err(blame)?;
         self.sandbox.lua().from_value(shot).map_err(blame)
     }
@@ -141,7 +167,12 @@ impl Script {
         lua.set_app_data(Vec::<Packet>::new());
         let result = self.sandbox.call(&self.scene.raw_get::<Function>(name)?, (self.frame.clone(), &state))?;
         self.state = Plain::read(&state)?;
-        lua.remove_app_data::<Vec<Packet>>().into_iter().flatten().for_each(|packet| outbox.forward(packet));
+        for packet in lua.remove_app_data::<Vec<Packet>>().into_iter().flatten() {
+            match packet.get::<Devise>() {
+                Some(question) => self.question = Some(question.clone()),
+                None => outbox.forward(packet),
+            }
+        }
         Ok(result)
     }
 }

@@ -54,7 +54,10 @@ impl Timeline {
         let target =
             newest.time.plus(if pace.paused { 0.0 } else { -LAG_TICKS * pace.span_s.max(rate * STEP_US as f64 / 1e6) });
         let run_on = self.shown.plus(dt_s * rate);
-        self.shown = run_on.plus(target.since(run_on) * (PULL * dt_s).min(1.0)).clamp(self.worlds[0].time, newest.time);
+        // In slow motion ticks come seconds apart, and a quick pull would rush through each and then wait.
+        let pulled = run_on.plus(target.since(run_on) * (PULL * dt_s * rate.min(1.0)).min(1.0));
+        let earliest = if rate < 1.0 { target.plus(target.since(newest.time)) } else { Time(i64::MIN) };
+        self.shown = pulled.max(earliest).clamp(self.worlds[0].time, newest.time);
 
         let later = self.worlds.iter().position(|world| world.time >= self.shown)?;
         let (mut before, mut after) = (&self.worlds[later.saturating_sub(1)], &self.worlds[later]);

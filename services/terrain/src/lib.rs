@@ -19,7 +19,7 @@ use crate::ground::Ground;
 
 /// Pages of heights alone that are kept, so that a hint from physics is still here when it calls.
 const PAGES_KEPT: usize = 64;
-/// Bodies whose maps stay decoded.
+/// Bodies whose maps stay decoded, and as many that have none.
 const GROUNDS_KEPT: usize = 4;
 const MOST_TEXELS: u32 = 1025;
 
@@ -47,8 +47,15 @@ impl Terrain {
             Some(known) => known,
             None => Known { ground: Ground::load(recipe.clone(), &self.context)?, pages: VecDeque::new() },
         };
-        self.grounds.truncate(GROUNDS_KEPT - 1);
         self.grounds.push_front(known);
+        // A tour of the smooth bodies must not push out the maps, which take seconds to decode.
+        let mut kept = [0; 2];
+        self.grounds.retain(|known| {
+            let surface = &known.ground.recipe.surface;
+            let count = &mut kept[usize::from(surface.heights.is_some() || surface.colour_map.is_some())];
+            *count += 1;
+            *count <= GROUNDS_KEPT
+        });
         Ok(&mut self.grounds[0])
     }
 

@@ -3,7 +3,7 @@
 # ruff: noqa: E501
 from __future__ import annotations
 
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,40 @@ from numpy.typing import NDArray
 from ._topic import Request, Topic
 
 PROTOCOL = 1
+
+class Advice(TypedDict):
+    burns: list[Burn]
+    porkchop: Porkchop | None
+
+class AimCircularise(TypedDict):
+    kind: Literal["circularise"]
+    at: Apsis
+
+class AimMatchPlanes(TypedDict):
+    kind: Literal["match_planes"]
+
+class AimMatchSpeed(TypedDict):
+    kind: Literal["match_speed"]
+
+class AimIntercept(TypedDict):
+    kind: Literal["intercept"]
+    altitude_m: float | None
+
+class AimPorkchop(TypedDict):
+    kind: Literal["porkchop"]
+    altitude_m: float | None
+
+class AimTransfer(TypedDict):
+    kind: Literal["transfer"]
+    column: int
+    row: int
+    altitude_m: float | None
+
+class AimCorrect(TypedDict):
+    kind: Literal["correct"]
+    altitude_m: float | None
+
+Aim: TypeAlias = AimCircularise | AimMatchPlanes | AimMatchSpeed | AimIntercept | AimPorkchop | AimTransfer | AimCorrect
 
 class Air(TypedDict):
     top_m: float
@@ -38,6 +72,10 @@ class AnchorBody(TypedDict):
 
 Anchor: TypeAlias = AnchorVessel | AnchorBody
 
+Apsis: TypeAlias = Literal["periapsis", "apoapsis"]
+
+Bearing: TypeAlias = Literal["prograde", "retrograde", "normal", "anti_normal", "radial_out", "radial_in", "target", "anti_target", "burn"]
+
 class Body(TypedDict):
     name: str
     title: str
@@ -48,13 +86,22 @@ class Body(TypedDict):
     spin: Spin
     position_m: Vector
     velocity_m_s: Vector
+    ellipse: NotRequired[Ellipse | None]
     air: Air | None
     ground: Recipe | None
+    gaseous: NotRequired[bool]
     sites: list[Site]
+    colour: NotRequired[Colour | None]
 
 class BodyPose(TypedDict):
     offset_m: Vector
     rotation: Rotation
+
+class Burn(TypedDict):
+    time: Time
+    prograde_m_s: NotRequired[float]
+    normal_m_s: NotRequired[float]
+    radial_m_s: NotRequired[float]
 
 Button: TypeAlias = Literal["left", "right", "middle"]
 
@@ -70,6 +117,7 @@ class Coast(TypedDict):
     time: Time
     position_m: Vector
     velocity_m_s: Vector
+    programme: NotRequired[Programme | None]
 
 Colour: TypeAlias = str
 
@@ -102,6 +150,39 @@ class CommandWarp(TypedDict):
     kind: Literal["warp"]
     factor: float
 
+class CommandWarpTo(TypedDict):
+    kind: Literal["warp_to"]
+    time: Time
+
+class CommandPlan(TypedDict):
+    kind: Literal["plan"]
+    burns: list[Burn]
+
+class CommandArm(TypedDict):
+    kind: Literal["arm"]
+    on: bool
+
+class CommandKeepStation(TypedDict):
+    kind: Literal["keep_station"]
+    on: bool
+
+class CommandTarget(TypedDict):
+    kind: Literal["target"]
+    target: Target | None
+
+class CommandHold(TypedDict):
+    kind: Literal["hold"]
+    bearing: Bearing | None
+    reference: NotRequired[Reference]
+
+class CommandIncline(TypedDict):
+    kind: Literal["incline"]
+    inclination_deg: float | None
+
+class CommandAlarm(TypedDict):
+    kind: Literal["alarm"]
+    time: Time | None
+
 class CommandPause(TypedDict):
     kind: Literal["pause"]
     on: bool
@@ -110,7 +191,7 @@ class CommandStopAt(TypedDict):
     kind: Literal["stop_at"]
     time: Time | None
 
-Command: TypeAlias = CommandSteer | CommandThrottle | CommandStage | CommandAssist | CommandAutopilot | CommandSwitch | CommandWarp | CommandPause | CommandStopAt
+Command: TypeAlias = CommandSteer | CommandThrottle | CommandStage | CommandAssist | CommandAutopilot | CommandSwitch | CommandWarp | CommandWarpTo | CommandPlan | CommandArm | CommandKeepStation | CommandTarget | CommandHold | CommandIncline | CommandAlarm | CommandPause | CommandStopAt
 
 class Contact(TypedDict):
     part: str
@@ -129,8 +210,27 @@ class Controls(TypedDict):
 class Decoupler(TypedDict):
     impulse_n_s: float
 
+Devise = TypedDict("Devise", {"system": "StarSystem", "coast": "Coast", "from": "Time", "goal": "Goal | None", "aim": "Aim"})
+
 class Drawn(TypedDict):
     frames: int
+
+class Drive(TypedDict):
+    mass_kg: float
+    thrust_n: float
+    flow_kg_s: float
+    burn_s: float
+    shift_m: float
+    kick_m_s: float
+
+class Ellipse(TypedDict):
+    semi_major_axis_m: float
+    eccentricity: NotRequired[float]
+    inclination_deg: NotRequired[float]
+    mean_longitude: list[float]
+    periapsis_longitude: NotRequired[list[float]]
+    node_longitude: NotRequired[list[float]]
+    pole_deg: list[float]
 
 class Engine(TypedDict):
     propellant: str
@@ -202,6 +302,13 @@ class File(TypedDict):
     origin: str
     bytes: NDArray[np.uint8]
 
+class FlownBurn(TypedDict):
+    index: int
+    ignition: Time
+    cutoff: Time
+    axes: list[Vector]
+    short_m_s: float
+
 class Forces(TypedDict):
     vessel: VesselId
     gravity_n: Vector
@@ -221,6 +328,16 @@ class Frame(TypedDict):
     lines: list[Line]
     interface: list[UiMesh]
 
+class GoalBody(TypedDict):
+    kind: Literal["body"]
+    name: str
+
+class GoalVessel(TypedDict):
+    kind: Literal["vessel"]
+    coast: Coast
+
+Goal: TypeAlias = GoalBody | GoalVessel
+
 class Graphics(TypedDict):
     adapter: str
     low: bool
@@ -229,6 +346,14 @@ GraphicsChoice: TypeAlias = Literal["low", "high"] | Literal["auto"]
 
 class GroundHeight(TypedDict):
     height_m: float
+
+class Guidance(TypedDict):
+    orders: Orders
+    drives: list[Drive]
+    turn_s: float
+    next_burn: NextBurn | None
+    target: Relative | None
+    keeping_m_s2: float
 
 class HappeningIgnition(TypedDict):
     kind: Literal["ignition"]
@@ -254,8 +379,33 @@ class HappeningCrash(TypedDict):
     kind: Literal["crash"]
     part: str
     speed_m_s: float
+    other: NotRequired[str | None]
 
-Happening: TypeAlias = HappeningIgnition | HappeningSeparation | HappeningFlameout | HappeningLiftoff | HappeningTouchdown | HappeningEntry | HappeningCrash
+class HappeningSphere(TypedDict):
+    kind: Literal["sphere"]
+    body: str
+
+class HappeningApproach(TypedDict):
+    kind: Literal["approach"]
+    other: VesselId
+
+class HappeningBurnStarted(TypedDict):
+    kind: Literal["burn_started"]
+
+class HappeningBurnEnded(TypedDict):
+    kind: Literal["burn_ended"]
+    left_m_s: float
+
+class HappeningStationLost(TypedDict):
+    kind: Literal["station_lost"]
+
+class HappeningAlarm(TypedDict):
+    kind: Literal["alarm"]
+
+class HappeningCalendarEnded(TypedDict):
+    kind: Literal["calendar_ended"]
+
+Happening: TypeAlias = HappeningIgnition | HappeningSeparation | HappeningFlameout | HappeningLiftoff | HappeningTouchdown | HappeningEntry | HappeningCrash | HappeningSphere | HappeningApproach | HappeningBurnStarted | HappeningBurnEnded | HappeningStationLost | HappeningAlarm | HappeningCalendarEnded
 
 class HeightMap(TypedDict):
     file: str
@@ -311,8 +461,12 @@ class Mark(TypedDict):
     time: Time
     position_m: Vector
     altitude_m: float
+    body: NotRequired[str | None]
+    speed_m_s: NotRequired[float]
+    angle_deg: NotRequired[float]
+    burns_done: NotRequired[int]
 
-MarkKind: TypeAlias = Literal["apoapsis", "periapsis", "impact"]
+MarkKind: TypeAlias = Literal["apoapsis", "periapsis", "descending_node", "impact"] | Literal["ascending_node"] | Literal["closest_approach"] | Literal["encounter"] | Literal["entry"]
 
 class Marker(TypedDict):
     elapsed_s: float
@@ -330,6 +484,11 @@ class NewVessel(TypedDict):
     body: str
     place: Place
 
+class NextBurn(TypedDict):
+    ignition: Time
+    length_s: float
+    delta_v_m_s: Vector
+
 class Notice(TypedDict):
     text: str
 
@@ -344,6 +503,20 @@ class Orbit(TypedDict):
     inclination_deg: float
     period_s: float | None
     time_to_apoapsis_s: float | None
+    time_to_periapsis_s: NotRequired[float]
+    semi_major_axis_m: NotRequired[float | None]
+    node_deg: NotRequired[float]
+    argument_of_periapsis_deg: NotRequired[float]
+    true_anomaly_deg: NotRequired[float]
+
+class Orders(TypedDict):
+    burns: list[Burn]
+    armed: bool
+    keeps_station: bool
+    target: Target | None
+    hold: Bearing | None
+    reference: Reference
+    inclination_deg: float | None
 
 Outcome: TypeAlias = Literal["running", "success", "failure"]
 
@@ -356,6 +529,7 @@ class Pace(TypedDict):
     warp: float
     wanted_warp: float
     paused: bool
+    until: NotRequired[Time | None]
 
 class Page(TypedDict):
     heights_m: NDArray[np.float32]
@@ -384,9 +558,9 @@ class PartKind(TypedDict):
     length_m: float
     base_radius_m: float
     top_radius_m: float
-    overlap_m: float
+    overlap_m: NotRequired[float]
     crash_speed_m_s: float
-    fin_area_m2: float
+    fin_area_m2: NotRequired[float]
     control: Control | None
     tank: Tank | None
     engine: Engine | None
@@ -399,7 +573,12 @@ class Path(TypedDict):
     body: str
     times: NDArray[np.int64]
     points_m: NDArray[np.float64]
+    velocities_m_s: NotRequired[NDArray[np.float64]]
+    goal_states: NotRequired[NDArray[np.float64]]
+    stretches: NotRequired[list[Stretch]]
     marks: list[Mark]
+    burns: NotRequired[list[FlownBurn]]
+    next: NotRequired[Predict | None]
 
 class Picture(TypedDict):
     size: list[int]
@@ -436,10 +615,32 @@ class Plot(TypedDict):
     field: str
     values: list[float]
 
-Predict = TypedDict("Predict", {"system": "StarSystem", "coast": "Coast", "from": "Time"})
+class Porkchop(TypedDict):
+    departures: list[Time]
+    durations_s: list[float]
+    departure_m_s: list[float]
+    arrival_m_s: list[float]
+
+Predict = TypedDict("Predict", {"system": "StarSystem", "coast": "Coast", "from": "Time", "until": "NotRequired[Time | None]", "goal": "NotRequired[Goal | None]", "progress": "NotRequired[Progress | None]"})
 
 class Probe(TypedDict):
     pass
+
+class Programme(TypedDict):
+    burns: list[Burn]
+    drives: list[Drive]
+    used_s: float
+    turn_s: float
+    ready: Time
+    work: Work
+
+class Progress(TypedDict):
+    origin: str
+    burns_done: int
+    crossings: int
+    turned_rad: float
+    is_arriving: bool
+    since: Time
 
 class Recall(TypedDict):
     state: NDArray[np.uint8]
@@ -448,6 +649,13 @@ class Recipe(TypedDict):
     radius_m: float
     surface: Surface
     sites: list[Site]
+
+Reference: TypeAlias = Literal["orbit", "surface", "target"]
+
+class Relative(TypedDict):
+    name: str
+    position_m: Vector
+    velocity_m_s: Vector
 
 class Relief(TypedDict):
     wavelength_m: float
@@ -507,8 +715,8 @@ class Sky(TypedDict):
     mie_per_km: list[float]
     mie_height_km: float
     ozone_per_km: list[float]
-    cloud_cover: float
-    cloud_height_km: float
+    cloud_cover: NotRequired[float]
+    cloud_height_km: NotRequired[float]
 
 class SoundGround(TypedDict):
     recipe: Recipe
@@ -542,6 +750,12 @@ class StarSystem(TypedDict):
     name: str
     epoch: Time
     bodies: list[Body]
+    relativity: NotRequired[bool]
+
+class Stretch(TypedDict):
+    first: int
+    burns_done: int
+    burning: bool
 
 class Structure(TypedDict):
     vessel: VesselId
@@ -559,7 +773,19 @@ class Tank(TypedDict):
     propellant: str
     capacity_kg: float
 
+class TargetBody(TypedDict):
+    kind: Literal["body"]
+    name: str
+
+class TargetVessel(TypedDict):
+    kind: Literal["vessel"]
+    id: VesselId
+
+Target: TypeAlias = TargetBody | TargetVessel
+
 Time: TypeAlias = int
+
+TraceBody = TypedDict("TraceBody", {"system": "StarSystem", "body": "str", "from": "Time"})
 
 class Traffic(TypedDict):
     messages: list[Inspected]
@@ -619,11 +845,26 @@ class Viewport(TypedDict):
     size: list[int]
     scale: float
 
+class WorkWaiting(TypedDict):
+    kind: Literal["waiting"]
+
+class WorkBurning(TypedDict):
+    kind: Literal["burning"]
+    direction: Vector
+    throttle: float
+    left_m_s: float
+
+class WorkKeepingStation(TypedDict):
+    kind: Literal["keeping_station"]
+
+Work: TypeAlias = WorkWaiting | WorkBurning | WorkKeepingStation
+
 class World(TypedDict):
     time: Time
     elapsed_s: float
     autopilot: bool
     vessels: list[Vessel]
+    guidance: NotRequired[Guidance]
 
 SETUP: Topic[Setup] = Topic("setup")
 COMMAND: Topic[Command] = Topic("command")
@@ -642,7 +883,8 @@ MANIFEST: Topic[Manifest] = Topic("manifest")
 FILE: Topic[File] = Topic("file", {'bytes': ('<u1', 1)})
 PAGE: Topic[Page] = Topic("page", {'heights_m': ('<f4', 1), 'colours': ('<u1', 4), 'slopes': ('<u1', 2)})
 GROUND_HEIGHT: Topic[GroundHeight] = Topic("ground_height")
-PATH: Topic[Path] = Topic("path", {'times': ('<i8', 1), 'points_m': ('<f8', 3)})
+PATH: Topic[Path] = Topic("path", {'times': ('<i8', 1), 'points_m': ('<f8', 3), 'velocities_m_s': ('<f8', 3), 'goal_states': ('<f8', 6)})
+ADVICE: Topic[Advice] = Topic("advice")
 SETTINGS: Topic[Settings] = Topic("settings")
 VIEWPORT: Topic[Viewport] = Topic("viewport")
 INPUT: Topic[Input] = Topic("input")
@@ -668,3 +910,5 @@ FETCH: Request[Fetch, File] = Request(Topic("fetch"), FILE)
 MAKE_PAGE: Request[MakePage, Page] = Request(Topic("make_page"), PAGE)
 SOUND_GROUND: Request[SoundGround, GroundHeight] = Request(Topic("sound_ground"), GROUND_HEIGHT)
 PREDICT: Request[Predict, Path] = Request(Topic("predict"), PATH)
+TRACE_BODY: Request[TraceBody, Path] = Request(Topic("trace_body"), PATH)
+DEVISE: Request[Devise, Advice] = Request(Topic("devise"), ADVICE)

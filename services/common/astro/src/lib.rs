@@ -4,19 +4,30 @@
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod air;
+mod burns;
 mod chebyshev;
+mod conic;
 mod ephemeris;
 mod gravity;
 mod kepler;
+mod lambert;
+mod moons;
+mod nbody;
 mod rails;
 mod spin;
+mod state;
 
 pub use air::{Ambient, ambient};
-pub use ephemeris::{Ephemeris, RANGE_YEARS, State};
+pub use burns::{burn_axes, burn_of, burn_vector, ignition_of, orbit_axes, seconds_for};
+pub use conic::conic_after;
+pub use ephemeris::{Ephemeris, calendar};
 pub use gravity::Field;
-pub use kepler::osculating_orbit;
-pub use rails::Leg;
-pub use spin::{Orientation, direction_of, latitude_longitude_deg, level_axes};
+pub use kepler::{osculating_orbit, state_on};
+pub use lambert::lambert;
+pub use moons::state_on_ellipse;
+pub use rails::{Leg, rails_floor_m};
+pub use spin::{Orientation, direction_of, latitude_longitude_deg, level_axes, pole_of};
+pub use state::State;
 
 /// The gravity that specific impulse and g-loads are measured with, in m/s².
 pub const STANDARD_GRAVITY: f64 = 9.80665;

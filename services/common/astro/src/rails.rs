@@ -1,23 +1,53 @@
-//! Coasting. A path is a chain of legs, each decided by its starting state alone, so that neither warp nor who
-//! computes it can change it.
+//! A vessel on rails: coasting, flying a planned burn or keeping station. A path is a chain of legs, each decided by
+//! its starting state alone, so that neither warp nor who computes it can change it.
 
-use apsis_messages::{Coast, Time, Vector};
+use std::sync::Arc;
 
-use crate::chebyshev::{self, Piece};
-use crate::{Ephemeris, Field, Orientation, State};
+use apsis_messages::{Body, Coast, Programme, Time, Work};
+
+use crate::burns::{self, Thrust};
+use crate::chebyshev::{self, Guess, MOST_ITERATIONS, NODES, Nodes, Piece, wide};
+use crate::ephemeris::Neighbour;
+use crate::gravity::{Pulls, point_mass};
+use crate::{Ephemeris, State};
 
 /// A leg lasts this share of the time in which the nearest pull changes. It keeps the error near rounding.
 const SHARE_OF_TIME_SCALE: f64 = 0.3;
-const LONGEST_LEG_S: f64 = 86_400.0;
+/// On a circle the pull changes so smoothly that a leg may span this many radians.
+const ANGLE_ON_A_CIRCLE: f64 = 1.2;
+/// And this many of the orbit of the fastest moon in the family.
+const ANGLE_OF_A_MOON: f64 = 2.5;
+/// A leg burns this share of the vessel's mass at most.
+const SHARE_OF_MASS: f64 = 0.25;
+const SETTLED: f64 = 1e-14;
 /// A leg is searched for a crossing in this many stretches.
 const STRETCHES: i64 = 8;
+/// Between two nodes the path dips below them by less than this share of its distance from the centre.
+const DIP: f64 = 0.005;
+/// A vessel leaves its rails this far above the highest ground: more than it can fall in one step.
+const MARGIN_M: f64 = 2000.0;
 
-/// One step of a coast.
+/// The distance from a body's centre below which a vessel may meet air or ground.
+pub fn rails_floor_m(body: &Body) -> f64 {
+    body.radius_m + body.air_top_m().max(body.highest_m() + MARGIN_M)
+}
+
+/// One step of a path.
 #[derive(Clone, Debug)]
 pub struct Leg {
     pub body: usize,
     pub start: Time,
     pub end: Time,
+    /// As it stands at the start.
+    pub programme: Option<Arc<Programme>>,
+    /// If a burn ended where this leg starts: what was left of it.
+    pub cutoff_m_s: Option<f64>,
+    /// What keeping station costs.
+    pub cost_m_s2: f64,
+    /// Whether the engines can keep station no longer than this leg.
+    is_last_kept: bool,
+    /// No point of it is nearer the centre.
+    lowest_m: f64,
     piece: Piece,
 }
 
@@ -25,89 +55,182 @@ impl Leg {
     /// The leg that starts at a state, if its body is in the system.
     pub fn new(ephemeris: &mut Ephemeris, coast: &Coast) -> Option<Self> {
         let body = ephemeris.system().index_of(&coast.body)?;
-        Some(Self::from_state(
-            ephemeris,
-            body,
-            coast.time,
-            State { position: coast.position_m, velocity: coast.velocity_m_s },
-        ))
-    }
-
-    pub fn from_state(ephemeris: &mut Ephemeris, body: usize, start: Time, state: State) -> Self {
-        let system = ephemeris.system().clone();
-        let centre = ephemeris.state(body, start);
-        let mut length_s = LONGEST_LEG_S;
-        for (index, other) in system.bodies.iter().enumerate() {
-            let relative = state - (ephemeris.state(index, start) - centre);
-            let distance = relative.position.length().max(other.radius_m / 2.0);
-            let speed = relative.velocity.length().max((other.gm_m3_s2 / distance).sqrt());
-            length_s = length_s.min(SHARE_OF_TIME_SCALE * distance / speed);
-        }
-        let end = start.plus(length_s.max(1e-3));
-        let length_s = end.since(start);
-
-        let pole = Orientation::of(&system.bodies[body], start).pole;
-        let fields = chebyshev::node_times(length_s).map(|later_s| Field::new(ephemeris, body, pole, start, later_s));
-        let mut pieces = chebyshev::step(&[(state.position.xyz, state.velocity.xyz)], length_s, |node, at, found| {
-            found[0] = fields[node].at(&system, Vector::new(at[0])).xyz;
-        });
-        Self { body, start, end, piece: pieces.remove(0) }
+        let state = State { position: coast.position_m, velocity: coast.velocity_m_s };
+        let neighbours = ephemeris.neighbours(body, coast.time, 0.0);
+        Some(Self::begin(ephemeris, &neighbours, (body, coast.time, state), coast.programme.clone()))
     }
 
     /// The leg after this one, about whichever body is then the nearest.
     pub fn next(&self, ephemeris: &mut Ephemeris) -> Self {
-        let (body, state) = ephemeris.nearest_body(self.body, self.end, self.at(self.end));
-        Self::from_state(ephemeris, body, self.end, state)
+        let mut neighbours = ephemeris.neighbours(self.body, self.end, 0.0);
+        let (body, state) = ephemeris.nearest_among(&neighbours, self.body, self.end, self.at(self.end));
+        let mut programme = self.programme_at(self.end);
+        if body != self.body {
+            neighbours = ephemeris.neighbours(body, self.end, 0.0);
+        }
+        if let Some(kept) = programme.as_mut().filter(|programme| programme.work == Work::KeepingStation)
+            && (self.is_last_kept || body != self.body)
+        {
+            Arc::make_mut(kept).work = Work::Waiting;
+        }
+        Self::begin(ephemeris, &neighbours, (body, self.end, state), programme)
+    }
+
+    fn begin(
+        ephemeris: &mut Ephemeris,
+        neighbours: &[Neighbour<State>],
+        (body, start, mut state): (usize, Time, State),
+        mut programme: Option<Arc<Programme>>,
+    ) -> Self {
+        let gm = ephemeris.system().bodies[body].gm_m3_s2;
+        let is_due = |programme: &Programme| burns::ignition_of(programme).is_none_or(|ignition| ignition <= start);
+        let due = programme.as_mut().filter(|programme| !programme.burns.is_empty() && is_due(programme));
+        let cutoff_m_s = due.and_then(|programme| burns::attend(Arc::make_mut(programme), gm, &mut state, start));
+
+        let thrust = programme.as_deref().and_then(burns::thrust);
+        let length_s = natural_length_s(ephemeris, neighbours, body, state, thrust);
+        let end = start.plus(thrust.map_or(length_s, |thrust| length_s.min(thrust.lasts_s)));
+        let end = programme.as_deref().and_then(burns::ignition_of).map_or(end, |ignition| end.min(ignition));
+        let mut end = end.min(ephemeris.piece_end(start)).max(Time(start.0 + 1));
+
+        let keeper = programme.as_deref().filter(|programme| programme.work == Work::KeepingStation);
+        let (piece, lowest_m, cost_m_s2) =
+            wide!(integrate(ephemeris, (body, start, state), end.since(start), thrust, keeper.is_some()));
+        let endurance_s = keeper.map(|programme| burns::endurance_s(programme, cost_m_s2));
+        let last_s = endurance_s.filter(|seconds| *seconds <= end.since(start));
+        end = last_s.map_or(end, |seconds| start.plus(seconds).max(Time(start.0 + 1)));
+        Self { body, start, end, programme, cutoff_m_s, cost_m_s2, is_last_kept: last_s.is_some(), lowest_m, piece }
     }
 
     /// The state that makes this leg again.
     pub fn coast(&self, ephemeris: &Ephemeris) -> Coast {
-        let State { position, velocity } = self.at(self.start);
+        self.coast_at(ephemeris, self.start)
+    }
+
+    /// The state at a time within the leg. A path from it differs from this one by rounding.
+    pub fn coast_at(&self, ephemeris: &Ephemeris, time: Time) -> Coast {
+        let State { position, velocity } = self.at(time);
         let body = ephemeris.system().bodies[self.body].name.clone();
-        Coast { body, time: self.start, position_m: position, velocity_m_s: velocity }
+        Coast { body, time, position_m: position, velocity_m_s: velocity, programme: self.programme_at(time) }
+    }
+
+    pub fn programme_at(&self, time: Time) -> Option<Arc<Programme>> {
+        let mut programme = self.programme.clone()?;
+        if programme.work != Work::Waiting && time > self.start {
+            burns::spend(Arc::make_mut(&mut programme), time.since(self.start), self.cost_m_s2);
+        }
+        Some(programme)
+    }
+
+    pub fn work(&self) -> Work {
+        self.programme.as_ref().map_or(Work::Waiting, |programme| programme.work)
+    }
+
+    pub fn is_burning(&self) -> bool {
+        matches!(self.work(), Work::Burning { .. })
     }
 
     /// The state from the body's centre, at a time within the leg.
     pub fn at(&self, time: Time) -> State {
-        self.piece.at(time.since(self.start)).into()
+        self.piece.after(time.since(self.start))
     }
 
     /// The first time in the leg at which the distance from the body's centre is below `radius_m`.
     pub fn descends_below(&self, radius_m: f64) -> Option<Time> {
-        let below = |state: State| state.position.length() < radius_m;
-        if below(self.at(self.start)) {
+        let below = |time: Time| self.at(time).position.length() < radius_m;
+        if self.lowest_m > radius_m {
+            return None;
+        } else if below(self.start) {
             return Some(self.start);
         }
         self.stretches().find_map(|(from, to)| {
             // A dip that starts and ends above the radius is at its lowest at periapsis.
-            let lowest =
-                self.apsis_between(from, to).filter(|(_, is_periapsis)| *is_periapsis).map_or(to, |(time, _)| time);
-            below(self.at(lowest)).then(|| self.bisect(from, lowest, below))
+            let turn = change_between(from, to, |time| self.at(time).recedes());
+            let lowest = turn.filter(|(_, is_periapsis)| *is_periapsis).map_or(to, |(time, _)| time);
+            change_between(from, lowest, below).map(|(time, _)| time)
         })
     }
 
-    /// The times at which the distance from the body's centre turns, each with whether it is a periapsis.
-    pub fn apsides(&self) -> impl Iterator<Item = (Time, bool)> {
-        self.stretches().filter_map(|(from, to)| self.apsis_between(from, to))
-    }
-
-    fn apsis_between(&self, from: Time, to: Time) -> Option<(Time, bool)> {
-        let climbs = |state: State| state.position.dot(state.velocity) > 0.0;
-        let at_end = climbs(self.at(to));
-        (climbs(self.at(from)) != at_end).then(|| (self.bisect(from, to, |state| climbs(state) == at_end), at_end))
+    /// The times at which something that depends smoothly on the path starts or stops holding, each with whether it
+    /// then holds.
+    pub fn changes(&self, mut holds: impl FnMut(Time) -> bool) -> Vec<(Time, bool)> {
+        self.stretches().filter_map(|(from, to)| change_between(from, to, &mut holds)).collect()
     }
 
     fn stretches(&self) -> impl Iterator<Item = (Time, Time)> {
         let at = |index| Time(self.start.0 + (self.end.0 - self.start.0) * index / STRETCHES);
         (0..STRETCHES).map(move |index| (at(index), at(index + 1)))
     }
+}
 
-    /// The first microsecond at which `holds`, which is false at `from` and true at `to`.
-    fn bisect(&self, mut from: Time, mut to: Time, holds: impl Fn(State) -> bool) -> Time {
-        while to.0 - from.0 > 1 {
-            let middle = Time(from.0.midpoint(to.0));
-            *if holds(self.at(middle)) { &mut to } else { &mut from } = middle;
-        }
-        to
+/// The first microsecond at which `holds` is as it is at `to`, if it is otherwise at `from`.
+fn change_between(mut from: Time, mut to: Time, mut holds: impl FnMut(Time) -> bool) -> Option<(Time, bool)> {
+    let at_end = holds(to);
+    if holds(from) == at_end {
+        return None;
     }
+    while to.0 - from.0 > 1 {
+        let middle = Time(from.0.midpoint(to.0));
+        *if holds(middle) == at_end { &mut to } else { &mut from } = middle;
+    }
+    Some((to, at_end))
+}
+
+/// How long a leg may be for its polynomial to hold, and for it to pass over no body.
+fn natural_length_s(
+    ephemeris: &Ephemeris,
+    neighbours: &[Neighbour<State>],
+    centre: usize,
+    state: State,
+    thrust: Option<Thrust>,
+) -> f64 {
+    let bodies = &ephemeris.system().bodies;
+    let (gm, radius) = (bodies[centre].gm_m3_s2, state.position.length());
+    let push = thrust.map_or(0.0, |thrust| thrust.force_n.length() / thrust.mass_kg);
+    let eccentricity = (state.velocity.cross(state.angular_momentum()) / gm - state.position / radius).length();
+    let roundness = if thrust.is_some() { 0.0 } else { (1.0 - 4.0 * eccentricity).max(0.0) };
+    let mut length_s = ANGLE_OF_A_MOON / ephemeris.fastest_moon(centre);
+    for other in neighbours {
+        let relative = state - other.at;
+        let distance = relative.position.length().max(bodies[other.body].radius_m / 2.0);
+        let speed = relative.velocity.length().max((other.gm / distance).sqrt());
+        let (share, swerve) = match other.body == centre {
+            true => (SHARE_OF_TIME_SCALE + (ANGLE_ON_A_CIRCLE - SHARE_OF_TIME_SCALE) * roundness, push),
+            // The centre's tide can bring a moon near that is not yet approaching.
+            false => (SHARE_OF_TIME_SCALE, push + 2.0 * gm / (radius * radius) * (distance / radius).min(1.0)),
+        };
+        length_s = length_s.min(share * distance / speed).min((SHARE_OF_TIME_SCALE * distance / swerve).sqrt());
+    }
+    thrust.map_or(length_s, |thrust| length_s.min(SHARE_OF_MASS * thrust.mass_kg / thrust.flow_kg_s)).max(1e-3)
+}
+
+/// A leg's polynomial, a distance from the centre that it stays above, and what keeping station costs in it.
+#[inline(always)]
+fn integrate(
+    ephemeris: &mut Ephemeris,
+    (body, start, state): (usize, Time, State),
+    length_s: f64,
+    thrust: Option<Thrust>,
+    keeps_station: bool,
+) -> (Piece, f64, f64) {
+    let others = ephemeris.neighbours_over(body, start, length_s);
+    let pulls = Pulls::new(ephemeris, body, start, others);
+    let times = chebyshev::node_times(length_s);
+    let push = thrust.map(|push| Nodes::from_fn(|node| push.force_n / (push.mass_kg - push.flow_kg_s * times[node])));
+    let gm = ephemeris.system().bodies[body].gm_m3_s2;
+    let mut guess = Guess::new(state, length_s, point_mass(state.position.xyz) * gm);
+    let mut positions = guess.positions();
+    for _ in 0..MOST_ITERATIONS {
+        let mut rest = if keeps_station { Nodes::default() } else { pulls.disturbance(&positions) };
+        if let Some(push) = &push {
+            (0..NODES).for_each(|node| rest.add(node, push.at(node)));
+        }
+        if guess.improve(&pulls.central(&positions, rest), SETTLED) {
+            break;
+        }
+        positions = guess.positions();
+    }
+    let lengths = |nodes: &Nodes| std::array::from_fn(|node| chebyshev::length(nodes.at(node)));
+    let cost_m_s2 = if keeps_station { chebyshev::mean(&lengths(&pulls.disturbance(&positions))) } else { 0.0 };
+    (guess.piece(), lengths(&positions).into_iter().fold(f64::MAX, f64::min) * (1.0 - DIP), cost_m_s2)
 }

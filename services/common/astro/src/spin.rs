@@ -30,6 +30,12 @@ impl Orientation {
     }
 }
 
+/// A body's north pole, for less than its whole attitude costs.
+pub fn pole_of(body: &Body, time: Time) -> Vector<Inertial> {
+    let at = |[start, rate]: [f64; 2]| start + rate * time.seconds() / (36_525.0 * 86_400.0);
+    Vector::new(direction_of(at(body.spin.pole_declination), at(body.spin.pole_right_ascension)).xyz)
+}
+
 /// The unit vector to a place.
 pub fn direction_of(latitude_deg: f64, longitude_deg: f64) -> Vector<BodyFixed> {
     let (sin_latitude, cos_latitude) = libm::sincos(latitude_deg.to_radians());

@@ -76,6 +76,16 @@ impl Plumbing {
         self.0.iter().map(|circuit| circuit.propellant_kg(parts) / circuit.flow_kg_s).min_by(f64::total_cmp)
     }
 
+    /// Sets the tanks to what they hold after so many seconds of full throttle from `start_kg`, which has a figure for
+    /// each part. No engine goes out.
+    pub fn drain(&self, parts: &mut [Part], start_kg: &[f64], seconds: f64) {
+        for circuit in &self.0 {
+            let held: f64 = circuit.tanks.iter().map(|&tank| start_kg[tank]).sum();
+            let share = (1.0 - circuit.flow_kg_s * seconds / held).max(0.0);
+            circuit.tanks.iter().for_each(|&tank| parts[tank].propellant_kg = start_kg[tank] * share);
+        }
+    }
+
     /// Burns for so many seconds of full throttle, from all of an engine's tanks in proportion.
     /// Engines that run dry go out, and the result says whether any did.
     pub fn burn(&mut self, parts: &mut [Part], seconds: f64) -> bool {

@@ -9,4 +9,4 @@ mod staging;
 
 pub use fuel::{Plumbing, flow_kg_s, thrust_n};
 pub use mass::MassProperties;
-pub use staging::{Separation, fire_stage, next_stage, stages, stages_left};
+pub use staging::{Separation, drives, fire_stage, next_stage, stages, stages_left};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use apsis_messages::{Name, Part, Stage};
+use apsis_messages::{Drive, Name, Part, Stage};
 
 use crate::fuel::SEA_LEVEL_PA;
 use crate::{MassProperties, Plumbing, flow_kg_s, thrust_n};
@@ -62,6 +62,32 @@ pub fn stages(parts: &[Part]) -> Vec<Stage> {
         stages.push(burn_out(&mut parts, Some(number), title.unwrap_or_default()));
     }
     stages
+}
+
+/// The lit engines, and then each stage up to the last that lights one, fired when an engine runs dry.
+pub fn drives(parts: &[Part]) -> Vec<Drive> {
+    let (mut parts, mut drives, mut drive) = (parts.to_vec(), Vec::new(), Drive::default());
+    loop {
+        let mut plumbing = Plumbing::of(&parts);
+        for (_, engine) in plumbing.engines(&parts) {
+            drive.thrust_n += thrust_n(engine, 0.0);
+            drive.flow_kg_s += flow_kg_s(engine);
+        }
+        let burn_s = plumbing.endurance_s(&parts).unwrap_or(0.0);
+        drives.push(Drive { mass_kg: MassProperties::of(&parts).mass_kg, burn_s, ..drive });
+        if !parts.iter().any(|part| part.stage.is_some() && part.kind.engine.is_some()) {
+            return drives;
+        }
+        plumbing.burn(&mut parts, burn_s);
+        let before = MassProperties::of(&parts);
+        let fallen = fire_stage(&mut parts);
+        let after = MassProperties::of(&parts);
+        let push = |piece: &Separation| {
+            (after.centre_m - MassProperties::of(&piece.parts).centre_m).unit().xyz.y * piece.impulse_n_s
+        };
+        let kick_m_s = fallen.iter().fold(0.0, |sum, piece| sum + push(piece)) / after.mass_kg;
+        drive = Drive { shift_m: (after.centre_m - before.centre_m).xyz.y, kick_m_s, ..Drive::default() };
+    }
 }
 
 /// Burns until the first engine runs dry, or in the last stage until all have.

@@ -1,15 +1,21 @@
 //! The game's data as scripts see it.
 
-use apsis_messages::{Body, Command, Name};
+use std::sync::Arc;
+
+use apsis_messages::{Aim, Body, Colour, Command, Devise, Event, Name, StarSystem, Target, World};
 use mlua::serde::SerializeOptions;
-use mlua::{Lua, LuaSerdeExt, Value};
+use mlua::{Lua, LuaSerdeExt, Table, Value};
 use serde::Serialize;
+
+use crate::View;
 
 /// What a script is told about a body.
 #[derive(Serialize)]
 pub struct BodyFacts {
     name: Name,
     title: Name,
+    parent: Option<Name>,
+    colour: Option<Colour>,
     gm_m3_s2: f64,
     radius_m: f64,
     /// 0 without air.
@@ -18,15 +24,41 @@ pub struct BodyFacts {
 
 impl From<&Body> for BodyFacts {
     fn from(body: &Body) -> Self {
-        let air_top_m = body.air.as_ref().map_or(0.0, |air| air.top_m);
         Self {
             name: body.name.clone(),
             title: body.title.clone(),
             gm_m3_s2: body.gm_m3_s2,
             radius_m: body.radius_m,
-            air_top_m,
+            air_top_m: body.air_top_m(),
+            parent: body.parent.clone(),
+            colour: body.colour,
         }
     }
+}
+
+/// What every script is told of a flight.
+pub fn flight_table(lua: &Lua, system: &StarSystem, world: &Arc<World>, events: &[&Event]) -> mlua::Result<Table> {
+    let active = world.vessels.first().ok_or_else(|| mlua::Error::runtime("there is no vessel"))?;
+    let flight = lua.create_table_with_capacity(0, 6)?;
+    flight.raw_set("vessel", View::new(world.clone(), |world| &world.vessels[0]))?;
+    flight.raw_set("guidance", View::new(world.clone(), |world| &world.guidance))?;
+    flight.raw_set("body", system.body(&active.body).map(|body| View::new(BodyFacts::from(body), |facts| facts)))?;
+    flight.raw_set("time", world.time.0)?;
+    flight.raw_set("elapsed_s", world.elapsed_s)?;
+    flight.raw_set("events", to_lua(lua, events)?)?;
+    Ok(flight)
+}
+
+/// Reads the arguments of `game.devise`: an aim, and perhaps a target.
+pub fn read_devise(
+    lua: &Lua,
+    system: &Arc<StarSystem>,
+    world: &World,
+    (aim, target): (Value, Value),
+) -> mlua::Result<Devise> {
+    let (aim, target): (Aim, Option<Target>) = (lua.from_value(aim)?, lua.from_value(target)?);
+    apsis_kernel::digest(&aim).map_err(mlua::Error::runtime)?;
+    Devise::new(system, world, aim, target.as_ref()).ok_or_else(|| mlua::Error::runtime("there is no vessel"))
 }
 
 /// Converts to plain tables, with `nil` for what is absent.
@@ -37,7 +69,9 @@ pub fn to_lua<T: Serialize + ?Sized>(lua: &Lua, value: &T) -> mlua::Result<Value
 
 /// Reads a command that a script sends.
 pub fn read_command(lua: &Lua, value: Value) -> mlua::Result<Command> {
-    let command: Command = lua.from_value(value)?;
+    // An empty table is an empty plan.
+    let command: Command =
+        lua.from_value_with(value, mlua::serde::DeserializeOptions::new().encode_empty_tables_as_array(true))?;
     apsis_kernel::digest(&command).map_err(mlua::Error::runtime)?;
     match command {
         Command::StopAt { .. } => Err(mlua::Error::runtime("only the host may say when time stops")),

@@ -5,12 +5,13 @@
 
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod conics;
 mod game;
 mod plain;
 mod sandbox;
 mod view;
 
-pub use game::{BodyFacts, read_command, to_lua};
+pub use game::{BodyFacts, flight_table, read_command, read_devise, to_lua};
 pub use plain::Plain;
 pub use sandbox::{Sandbox, ScriptError, check_syntax};
 pub use view::View;

@@ -53,6 +53,7 @@ impl Sandbox {
         portable_mathematics(&lua)?;
         let globals = lua.create_table()?;
         globals.set("print", lua.create_function(print)?)?;
+        globals.set("conics", crate::conics::table(&lua)?)?;
         install(&lua, &globals)?;
 
         let checks_left = Rc::new(Cell::new(CHECKS_PER_CALL));

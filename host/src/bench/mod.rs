@@ -1,5 +1,7 @@
 //! `apsis bench`: each figure beside its baseline, measured in the same run.
 
+mod orbits;
+
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,7 +10,7 @@ use std::time::Instant;
 use apsis_kernel::{Fault, Kernel, Options, Pacing, Packet, Topic};
 use apsis_messages::{GraphicsChoice, Notice};
 
-use crate::cli::Run;
+use crate::cli::{Bench, BenchGroup, Run};
 use crate::crew::{Crew, Wishes};
 use crate::failure::Failure;
 use crate::headless;
@@ -19,8 +21,17 @@ use crate::session::{Destination, Session};
 
 const ROUNDS: usize = 7;
 
-pub(crate) fn run(wishes: &Wishes) -> Result<(), Failure> {
+pub(crate) fn run(options: &Bench, wishes: &Wishes) -> Result<(), Failure> {
     let folder = tempfile::tempdir().map_err(Failure::input)?;
+    match options.group {
+        Some(BenchGroup::Kernel) if options.json => Err(Failure::input("--json is for `bench orbits`")),
+        Some(BenchGroup::Kernel) => kernel(wishes, folder.path()),
+        Some(BenchGroup::Orbits) => orbits::run(wishes, folder.path(), options.json),
+        None => kernel(wishes, folder.path()).and_then(|()| orbits::run(wishes, folder.path(), false)),
+    }
+}
+
+fn kernel(wishes: &Wishes, folder: &Path) -> Result<(), Failure> {
     say(format_args!("{:<44}{:>12}{:>12}{:>8}", "Medians", "Ours", "Baseline", "Ratio"));
     let row = |what: &str, unit: &str, [ours, baseline]: [f64; 2]| {
         say(format_args!(
@@ -34,9 +45,9 @@ pub(crate) fn run(wishes: &Wishes) -> Result<(), Failure> {
     row(
         "The ascent, recorded and not",
         "s",
-        medians(|which| ascent(wishes, (which == 0).then(|| folder.path().join("ascent.mcap"))))?,
+        medians(|which| ascent(wishes, (which == 0).then(|| folder.join("ascent.mcap"))))?,
     );
-    row("A seek in an hour, and in a minute", "ms", seeks(wishes, folder.path())?);
+    row("A seek in an hour, and in a minute", "ms", seeks(wishes, folder)?);
     row("A panic in physics, against the lost ticks", "ms", restart(wishes)?);
     Ok(())
 }

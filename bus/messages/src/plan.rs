@@ -1,0 +1,148 @@
+//! Planned burns, and what else a vessel does by itself.
+
+use std::sync::Arc;
+
+use crate::{Inertial, Name, Time, Vector, VesselId};
+
+/// No plan has more burns.
+pub const MOST_BURNS: usize = 32;
+
+data! {
+    /// A change of velocity. Its axes are those of the orbit about the nearest body at `time`, had there been no
+    /// burn. The nose holds that direction among the stars, and half of the change is made before `time`.
+    #[derive(Copy, Default)]
+    pub struct Burn {
+        pub time: Time,
+        #[serde(default)]
+        pub prograde_m_s: f64,
+        #[serde(default)]
+        pub normal_m_s: f64,
+        /// Outwards, square to the other two.
+        #[serde(default)]
+        pub radial_m_s: f64,
+    }
+
+    /// A stage as the integrator sees it, in vacuum and at full throttle.
+    #[derive(Copy, Default)]
+    pub struct Drive {
+        pub mass_kg: f64,
+        pub thrust_n: f64,
+        pub flow_kg_s: f64,
+        /// Until an engine runs dry.
+        pub burn_s: f64,
+        /// How far firing it moves the centre of mass towards the nose, and what its decouplers add to the speed.
+        pub shift_m: f64,
+        pub kick_m_s: f64,
+    }
+
+    /// What a vessel's engines will do along a coast.
+    #[derive(Default)]
+    pub struct Programme {
+        /// In order of time. The first may be under way.
+        pub burns: Vec<Burn>,
+        /// The engines that are lit, perhaps none, and then each stage to come.
+        pub drives: Vec<Drive>,
+        /// Seconds of full throttle that the first drive has given.
+        pub used_s: f64,
+        /// What the vessel needs to turn to any direction.
+        pub turn_s: f64,
+        /// No burn starts sooner, since the vessel must turn first.
+        pub ready: Time,
+        pub work: Work,
+    }
+
+    #[derive(Copy, Default)]
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Work {
+        #[default]
+        Waiting,
+        Burning { direction: Vector<Inertial>, throttle: f64, left_m_s: f64 },
+        /// Cancelling every pull but that of the nearest body's centre.
+        KeepingStation,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Target {
+        Body { name: Name },
+        Vessel { id: VesselId },
+    }
+
+    /// A direction on the navball.
+    #[derive(Copy, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Bearing {
+        Prograde,
+        Retrograde,
+        Normal,
+        AntiNormal,
+        RadialOut,
+        RadialIn,
+        Target,
+        AntiTarget,
+        Burn,
+    }
+
+    /// What the velocity behind the first six bearings is relative to.
+    #[derive(Copy, Default, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Reference {
+        #[default]
+        Orbit,
+        Surface,
+        Target,
+    }
+
+    /// What a vessel has been told to do. It goes on doing that while another is flown.
+    #[derive(Default)]
+    pub struct Orders {
+        pub burns: Vec<Burn>,
+        /// Whether the vessel flies the burns itself. Otherwise they guide the player.
+        pub armed: bool,
+        pub keeps_station: bool,
+        pub target: Option<Target>,
+        /// What stability assist holds the nose on. Without one it holds the attitude.
+        pub hold: Option<Bearing>,
+        pub reference: Reference,
+        /// The inclination that the autopilot launches to. Without one it flies east.
+        pub inclination_deg: Option<f64>,
+    }
+
+    /// The active vessel's orders, and how they stand.
+    #[derive(Default)]
+    pub struct Guidance {
+        pub orders: Orders,
+        /// As in a programme. Empty while the vessel is off its rails and has no burns.
+        pub drives: Arc<Vec<Drive>>,
+        pub turn_s: f64,
+        pub next_burn: Option<NextBurn>,
+        pub target: Option<Relative>,
+        /// What keeping station costs.
+        pub keeping_m_s2: f64,
+    }
+
+    #[derive(Copy)]
+    pub struct NextBurn {
+        pub ignition: Time,
+        /// What is left of it.
+        pub length_s: f64,
+        pub delta_v_m_s: Vector<Inertial>,
+    }
+
+    /// A target as the vessel sees it.
+    pub struct Relative {
+        pub name: Name,
+        pub position_m: Vector<Inertial>,
+        pub velocity_m_s: Vector<Inertial>,
+    }
+}
+
+impl Burn {
+    /// Prograde, normal and radial.
+    pub fn components(&self) -> glam::DVec3 {
+        glam::DVec3::new(self.prograde_m_s, self.normal_m_s, self.radial_m_s)
+    }
+
+    pub fn new(time: Time, components: glam::DVec3) -> Self {
+        Self { time, prograde_m_s: components.x, normal_m_s: components.y, radial_m_s: components.z }
+    }
+}

@@ -1,0 +1,71 @@
+//! Dates, which are in TDB.
+
+use std::f64::consts::TAU;
+
+use apsis_astro::{Ephemeris, Orientation, calendar, latitude_longitude_deg};
+use apsis_messages::{Place, Setup, StarSystem, Time};
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime};
+
+const J2000: DateTime = jiff::civil::datetime(2000, 1, 1, 12, 0, 0, 0);
+/// A new game starts with the sun this far east of the pad: at half past nine, on a day of 24 hours.
+const MORNING_DEG: f64 = 37.5;
+
+fn time_of(date: DateTime) -> Time {
+    Time(date.duration_since(J2000).as_micros() as i64)
+}
+
+pub(crate) fn parse(text: &str) -> Result<Time, String> {
+    let has_offset = text.trim().get(10..).is_some_and(|time| time.contains(['+', '-']));
+    let parsed = text.trim().parse().ok().filter(|_| !has_offset);
+    parsed.map(time_of).ok_or_else(|| "must be like 2000-01-01T12:00:00. It is in TDB, so it has no time zone".into())
+}
+
+pub(crate) fn from_julian(jd: f64) -> Time {
+    Time::from_julian_date(jd.clamp(-1e8, 1e8))
+}
+
+/// The error is the end of a sentence.
+pub(crate) fn check(system: &StarSystem, time: Time) -> Result<Time, String> {
+    let range = calendar(system);
+    let name = |time: &Time| {
+        let date = J2000.checked_add(SignedDuration::from_micros(time.0));
+        format!("{}JD {:.1}", date.map(|date| format!("{}, ", date.date())).unwrap_or_default(), time.julian_date())
+    };
+    let years = range.end().since(system.epoch) / (365.25 * 86_400.0);
+    range.contains(&time).then_some(time).ok_or_else(|| {
+        format!(
+            "must be within {years:.0} years of the system's epoch: from {} to {}",
+            name(range.start()),
+            name(range.end())
+        )
+    })
+}
+
+/// The first morning of a day where the first vessel stands. `None` if it is in flight, or the day is out of range.
+pub(crate) fn morning_of(day: Date, setup: &Setup) -> Option<Time> {
+    let vessel = setup.vessels.first()?;
+    let Place::Ground { longitude_deg, .. } = vessel.place else { return None };
+    let (midnight, body) = (check(&setup.system, time_of(day.into())).ok()?, setup.system.index_of(&vessel.body)?);
+    let orientation = Orientation::of(&setup.system.bodies[body], midnight);
+    let sun = Ephemeris::new(setup.system.clone()).state_from(body, 0, midnight).position;
+    let (_, sun_deg) = latitude_longitude_deg(orientation.rotation.inverse() * sun);
+    let wait_s =
+        (sun_deg - longitude_deg - MORNING_DEG).to_radians().rem_euclid(TAU) / orientation.angular_velocity.length();
+    check(&setup.system, midnight.plus(wait_s.round().min(1e9))).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The Cape is 5 h 22 min behind Greenwich by the sun, which strays 17 min from its mean at most.
+    #[test]
+    fn a_new_game_starts_in_the_morning_of_the_day() {
+        let setup = crate::load::scenario(&crate::library::Library::stock(), "pad".as_ref()).unwrap();
+        for day in [jiff::civil::date(2026, 12, 25), jiff::civil::date(2031, 6, 1)] {
+            let late_s = morning_of(day, &setup).unwrap().since(time_of(day.at(14, 52, 0, 0)));
+            assert!(late_s.abs() < 20.0 * 60.0, "{late_s}");
+        }
+    }
+}

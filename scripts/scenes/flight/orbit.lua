@@ -1,0 +1,100 @@
+-- The card for the osculating orbit, with its globe once the vessel is well clear of the ground.
+
+local clamp = require("lib.scalar").clamp
+local fields = require("scenes.flight.fields")
+local format = require("lib.format")
+local globe = require("scenes.flight.globe")
+local guidance = require("scenes.flight.guidance")
+local theme = require("lib.theme")
+local time = require("lib.time")
+local vector = require("lib.vector")
+
+local WIDTH, GLOBE_WIDTH, HEIGHT, INNER = 200, 206, 144, 172
+
+local card = {}
+
+-- An apsis, and the time to it, which is also a button that warps there.
+---@param frame Frame
+---@param x number
+---@param y number
+---@param label string
+---@param distance_m? number
+---@param wait_s? number
+local function draw_apsis(frame, x, y, label, distance_m, wait_s)
+    local height_m = distance_m and distance_m - frame.body.radius_m
+    local is_low = height_m and label == "Periapsis" and height_m < frame.body.air_top_m
+    theme.row(x, y, INNER, label, height_m and format.distance(height_m) or "–", is_low and theme.warm or nil)
+    theme.row(x, y + 20, INNER, "", wait_s and "in " .. format.duration(wait_s) or "", theme.dim)
+    if wait_s and not frame.playback and theme.button(x, y + 11, 72, 18, "Warp there") then
+        game.send({ kind = "warp_to", time = time.plus(frame.time, math.min(wait_s, 1e10)) })
+    end
+end
+
+---@param frame Frame
+---@param x number
+---@param y number
+local function draw_elements(frame, x, y)
+    local orbit = frame.vessel.orbit
+    globe.draw(x + 56, y + 76, 54, frame.vessel, frame.body)
+    local rows = {
+        { "a", orbit.semi_major_axis_m and format.distance(orbit.semi_major_axis_m) or "–" },
+        { "e", ("%.4f"):format(orbit.eccentricity) },
+        { "Ω", ("%.1f°"):format(orbit.node_deg) },
+        { "ω", ("%.1f°"):format(orbit.argument_of_periapsis_deg) },
+        { "ν", ("%.1f°"):format(orbit.true_anomaly_deg) },
+        { "T", orbit.period_s and format.duration(orbit.period_s) or "–" },
+    }
+    for index, row in ipairs(rows) do
+        ui.text(x + 116, y + 1 + 20 * index, row[1], 11, theme.dim)
+        ui.text(x + GLOBE_WIDTH - 10, y + 1 + 20 * index, row[2], 11, theme.text, { align = "right" })
+    end
+end
+
+---@param frame Frame
+---@param state FlightState
+function card.draw(frame, state)
+    local vessel, body = frame.vessel, frame.body
+    local orbit, situation, is_aloft = vessel.orbit, vessel.situation, guidance.is_aloft(vessel)
+    local x, y = theme.margin + 258, frame.height - theme.margin - HEIGHT
+    -- Lower down it would hide the flame.
+    local has_globe = is_aloft and (state.map ~= nil or vessel.altitude_m > math.max(body.air_top_m / 2, 10e3))
+    theme.card(x, y, WIDTH + (has_globe and GLOBE_WIDTH or 0), HEIGHT)
+    local colour = situation == "orbiting" and theme.good or situation == "destroyed" and theme.bad or theme.accent
+    ui.text(x + 14, y + 19, (situation .. " · " .. body.title):upper(), 12, colour, { bold = true })
+
+    -- On the way down from a hop, the next apoapsis lies beyond the ground, as does any periapsis under it.
+    local climbs = situation == "orbiting" or (is_aloft and vector.dot(vessel.velocity_m_s, vessel.position_m) > 0)
+    local passes = is_aloft and orbit.periapsis_m > body.radius_m and orbit.time_to_periapsis_s >= 0
+    draw_apsis(
+        frame,
+        x + 14,
+        y + 42,
+        "Apoapsis",
+        is_aloft and orbit.apoapsis_m or nil,
+        climbs and orbit.time_to_apoapsis_s or nil
+    )
+    draw_apsis(
+        frame,
+        x + 14,
+        y + 82,
+        "Periapsis",
+        is_aloft and orbit.periapsis_m or nil,
+        passes and orbit.time_to_periapsis_s or nil
+    )
+    if is_aloft or situation == "destroyed" then
+        theme.row(x + 14, y + 124, INNER, "Inclination", is_aloft and ("%.2f°"):format(orbit.inclination_deg) or "–")
+    else
+        local wanted = frame.guidance.orders.inclination_deg
+        ui.text(x + 14, y + 124, "Autopilot's tilt", 12, theme.dim)
+        local typed =
+            fields.draw(state, "inclination", x + 118, y + 112, 72, wanted and ("%.1f°"):format(wanted) or "due east")
+        if typed then
+            game.send({ kind = "incline", inclination_deg = clamp(typed, 0, 180) })
+        end
+    end
+    if has_globe then
+        draw_elements(frame, x + WIDTH, y)
+    end
+end
+
+return card

@@ -1,0 +1,69 @@
+//! `game.devise` and `game.predict`, which call the predictor and wait. Its replies are pure functions of the world,
+//! so the flight does not depend on how long they take.
+
+use std::sync::Arc;
+
+use apsis_kernel::Context;
+use apsis_lua::{read_devise, to_lua};
+use apsis_messages::{FlownBurn, Mark, Predict, StarSystem, Time, Vector, World};
+use mlua::{Lua, Table, Value};
+use serde::Serialize;
+
+/// A script that asks for more parts of one path than this would stall the flight.
+const MOST_PARTS: usize = 200;
+
+/// What the phase that is running was shown.
+pub(crate) struct Present(pub(crate) Arc<StarSystem>, pub(crate) Arc<World>);
+
+#[derive(Default, Serialize)]
+struct Forecast {
+    marks: Vec<Mark>,
+    burns: Vec<FlownBurn>,
+    /// Where and when the path ends, from the vessel's present body.
+    time: Time,
+    position_m: Vector<apsis_messages::Inertial>,
+}
+
+fn present(lua: &Lua) -> mlua::Result<mlua::AppDataRef<'_, Present>> {
+    lua.app_data_ref().ok_or_else(|| mlua::Error::runtime("`game` can be used only from a phase"))
+}
+
+fn forecast(context: &Context, first: Predict) -> Result<Forecast, String> {
+    let (mut forecast, mut request) = (Forecast::default(), first);
+    for _ in 0..MOST_PARTS {
+        let part = context.call(request).map_err(|error| error.to_string())?;
+        forecast.marks.extend(part.marks.iter().cloned());
+        forecast.burns.extend(part.burns.iter().cloned());
+        if let Some((time, point)) = part.times.last().zip(part.points_m.last()) {
+            (forecast.time, forecast.position_m) = (Time(*time), Vector::new((*point).into()));
+        }
+        match &part.next {
+            Some(next) => request = (**next).clone(),
+            None => return Ok(forecast),
+        }
+    }
+    Err("The path is too long to follow".into())
+}
+
+/// As Lua has it: the result, or `nil` and the reason.
+fn answer(lua: &Lua, result: Result<impl Serialize, String>) -> mlua::Result<(Value, Option<String>)> {
+    match result {
+        Ok(value) => Ok((to_lua(lua, &value)?, None)),
+        Err(reason) => Ok((Value::Nil, Some(reason))),
+    }
+}
+
+pub(crate) fn install(lua: &Lua, game: &Table, context: &Context) -> mlua::Result<()> {
+    let own = context.clone();
+    let devise = move |lua: &Lua, arguments| {
+        let request = present(lua).and_then(|now| read_devise(lua, &now.0, &now.1, arguments))?;
+        answer(lua, own.call(request).map_err(|error| error.to_string()))
+    };
+    let own = context.clone();
+    let predict = move |lua: &Lua, until: Option<i64>| {
+        let request = present(lua).map(|now| Predict::planned(&now.0, &now.1))?.ok_or("There is no vessel".to_owned());
+        answer(lua, request.and_then(|request| forecast(&own, Predict { until: until.map(Time), ..request })))
+    };
+    game.set("devise", lua.create_function(devise)?)?;
+    game.set("predict", lua.create_function(predict)?)
+}

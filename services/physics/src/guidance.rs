@@ -1,0 +1,91 @@
+//! Where a vessel's target and bearings lie, and what the rest of the game is told of its orders.
+
+use apsis_astro::{Ephemeris, Orientation, State, ignition_of, orbit_axes, seconds_for};
+use apsis_messages::{
+    Bearing, Guidance, Inertial, Name, NextBurn, Programme, Reference, Relative, Target, Time, Vector,
+};
+use glam::DVec3;
+
+use crate::vessel::{Regime, Vessel};
+use crate::{orders, steering};
+
+/// A slower velocity gives no direction to hold.
+const SLOWEST_M_S: f64 = 0.01;
+
+/// One vessel's state from another's.
+pub(crate) fn seen_from(own: &Vessel, other: &Vessel, now: Time, ephemeris: &mut Ephemeris) -> State {
+    ephemeris.state_from(own.body, other.body, now) + other.state() - own.state()
+}
+
+fn target(own: &Vessel, all: &[Vessel], now: Time, ephemeris: &mut Ephemeris) -> Option<(Name, State)> {
+    match own.orders.target.as_ref()? {
+        Target::Body { name } => {
+            let index = ephemeris.system().index_of(name)?;
+            let title = ephemeris.system().bodies[index].title.clone();
+            Some((title, ephemeris.state_from(own.body, index, now) - own.state()))
+        }
+        Target::Vessel { id } => {
+            let other = all.iter().find(|other| other.id == *id && !other.parts.is_empty())?;
+            Some((other.name.clone(), seen_from(own, other, now, ephemeris)))
+        }
+    }
+}
+
+/// The bearing that a vessel is to turn its nose to, and the direction of that.
+pub(crate) fn aim(
+    own: &Vessel,
+    all: &[Vessel],
+    now: Time,
+    ephemeris: &mut Ephemeris,
+) -> Option<(Bearing, Vector<Inertial>)> {
+    let held = own.orders.hold.filter(|_| own.controls.assist && steering::wanted(&own.controls) == DVec3::ZERO);
+    let bearing = if orders::is_committed(own, now) { Bearing::Burn } else { held? };
+    let target = target(own, all, now, ephemeris).map(|(_, state)| state);
+    let body = &ephemeris.system().bodies[own.body];
+    let axis = |index: usize| {
+        let velocity = match own.orders.reference {
+            Reference::Orbit => own.velocity,
+            Reference::Surface => own.velocity - Orientation::of(body, now).velocity_at(own.position),
+            Reference::Target => -target?.velocity,
+        };
+        (velocity.length() > SLOWEST_M_S).then(|| orbit_axes(State { velocity, ..own.state() })[index])
+    };
+    let direction = match bearing {
+        Bearing::Prograde => axis(0)?,
+        Bearing::Retrograde => -axis(0)?,
+        Bearing::Normal => axis(1)?,
+        Bearing::AntiNormal => -axis(1)?,
+        Bearing::RadialOut => axis(2)?,
+        Bearing::RadialIn => -axis(2)?,
+        Bearing::Target => target?.position,
+        Bearing::AntiTarget => -target?.position,
+        Bearing::Burn => orders::delta_v(own, body.gm_m3_s2, now)?,
+    };
+    direction.xyz.try_normalize().map(|unit| (bearing, Vector::new(unit)))
+}
+
+/// For the active vessel, which is the first.
+pub(crate) fn report(all: &mut [Vessel], now: Time, ephemeris: &mut Ephemeris) -> Guidance {
+    let can_plan = matches!(all[0].regime, Regime::Rails(_)) || !all[0].orders.burns.is_empty();
+    let drives = if can_plan { all[0].drives() } else { Default::default() };
+    let own = &all[0];
+    let next_burn = orders::delta_v(own, ephemeris.system().bodies[own.body].gm_m3_s2, now).map(|delta_v_m_s| {
+        let (burns, ready) = (own.orders.burns[..1].to_vec(), Time(i64::MIN));
+        let ignition = match own.programme().filter(|_| own.orders.armed) {
+            Some(programme) => ignition_of(programme),
+            None => ignition_of(&Programme { burns, drives: drives.to_vec(), ready, ..Programme::default() }),
+        };
+        let length_s = seconds_for(&drives, 0.0, delta_v_m_s.length());
+        NextBurn { ignition: ignition.unwrap_or(now), length_s, delta_v_m_s }
+    });
+    let relative =
+        |(name, state): (Name, State)| Relative { name, position_m: state.position, velocity_m_s: state.velocity };
+    Guidance {
+        orders: own.orders.clone(),
+        turn_s: if can_plan { steering::turn_s(own) } else { 0.0 },
+        next_burn,
+        target: target(own, all, now, ephemeris).map(relative),
+        keeping_m_s2: if own.orders.keeps_station { own.felt_m_s2 } else { 0.0 },
+        drives,
+    }
+}

@@ -1,0 +1,183 @@
+//! The commands that a vessel obeys: its controls, its plan and its other standing orders.
+
+use std::sync::Arc;
+
+use apsis_astro::{burn_axes, burn_of, burn_vector, ignition_of, osculating_orbit, rails_floor_m, seconds_for};
+use apsis_messages::{Body, Burn, Command, Happening, Inertial, MOST_BURNS, Programme, Time, Vector, Work};
+
+use crate::steering;
+use crate::vessel::{Regime, Vessel};
+
+/// The player's thrust counts towards a burn from this long before it should start.
+const EARLY_S: f64 = 60.0;
+/// A burn that nobody is flying is dropped this long after its time.
+const OVERDUE_S: f64 = 600.0;
+/// With less left than this, a burn that the player flies is done.
+const DONE_M_S: f64 = 0.2;
+const LARGEST_BURN_M_S: f64 = 1e6;
+
+/// An error is for the player to read. The vessel is the active one, and can be flown.
+pub(crate) fn obey(vessel: &mut Vessel, command: &Command, body: &Body, now: Time) -> Result<(), String> {
+    match *command {
+        Command::Steer { pitch, yaw, roll } => {
+            if [pitch, yaw, roll] != [0.0; 3] {
+                take_over(vessel, now);
+            }
+            vessel.steer(pitch, yaw, roll);
+        }
+        Command::Throttle { level } => {
+            if level > 0.0 || vessel.is_burning() {
+                take_over(vessel, now);
+            }
+            vessel.controls.throttle = level.clamp(0.0, 1.0);
+        }
+        Command::Assist { on } => (vessel.controls.assist, vessel.held, vessel.orders.hold) = (on, None, None),
+        Command::Hold { bearing, reference } => {
+            (vessel.controls.assist, vessel.held) = (true, None);
+            (vessel.orders.hold, vessel.orders.reference) = (bearing, reference);
+            vessel.unlock();
+        }
+        Command::Incline { inclination_deg } => {
+            vessel.orders.inclination_deg = inclination_deg.map(|degrees| degrees.clamp(0.0, 180.0));
+        }
+        Command::Plan { ref burns } => return plan(vessel, burns.clone(), now),
+        Command::Arm { on } if on != vessel.orders.armed => return arm(vessel, on),
+        Command::KeepStation { on } if on != vessel.orders.keeps_station => return keep_station(vessel, on, body),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Whether it is turning for a burn, or flying one.
+pub(crate) fn is_committed(vessel: &Vessel, now: Time) -> bool {
+    vessel.is_burning() || turn_time(vessel).is_some_and(|time| time <= now)
+}
+
+fn turn_time(vessel: &Vessel) -> Option<Time> {
+    vessel.programme().and_then(|programme| Some(ignition_of(programme)?.plus(-programme.turn_s)))
+}
+
+fn expiry(vessel: &Vessel) -> Option<Time> {
+    let is_flown = vessel.is_thrusting() || (vessel.orders.armed && vessel.programme().is_some());
+    vessel.orders.burns.first().filter(|_| !is_flown).map(|burn| burn.time.plus(OVERDUE_S))
+}
+
+/// When its orders next need a tick to end.
+pub(crate) fn appointment(vessel: &Vessel, now: Time) -> Option<Time> {
+    turn_time(vessel).filter(|time| *time > now).or_else(|| expiry(vessel))
+}
+
+pub(crate) fn drop_overdue(vessel: &mut Vessel, now: Time) {
+    while expiry(vessel).is_some_and(|time| time <= now) {
+        drop_first(vessel);
+    }
+}
+
+fn drop_first(vessel: &mut Vessel) {
+    vessel.orders.burns.remove(0);
+    vessel.orders.armed &= !vessel.orders.burns.is_empty();
+    vessel.unlock();
+}
+
+/// The player's hand on the controls ends a burn that the vessel is flying, and leaves the rest of it to them.
+pub(crate) fn take_over(vessel: &mut Vessel, now: Time) {
+    if is_committed(vessel, now) {
+        let left_m_s = vessel.orders.burns.first().map_or(0.0, |burn| burn.components().length());
+        vessel.happenings.push(Happening::BurnEnded { left_m_s });
+        vessel.orders.armed = false;
+        vessel.reboard();
+    }
+}
+
+fn plan(vessel: &mut Vessel, mut burns: Vec<Burn>, now: Time) -> Result<(), String> {
+    if burns.len() > MOST_BURNS {
+        return Err(format!("A plan has at most {MOST_BURNS} burns"));
+    } else if burns.iter().any(|burn| burn.components().length() > LARGEST_BURN_M_S) {
+        return Err("No burn is larger than 1,000 km/s".into());
+    } else if burns.iter().any(|burn| burn.time.0.unsigned_abs() > 1 << 60) {
+        return Err("A burn's time is outside the calendar".into());
+    }
+    burns.sort_by_key(|burn| burn.time);
+    let time_of_first = |burns: &[Burn]| burns.first().map(|burn| burn.time);
+    let keeps_first = match vessel.is_burning() {
+        true => time_of_first(&burns) == time_of_first(&vessel.orders.burns),
+        false => burns.first() == vessel.orders.burns.first(),
+    };
+    if let (true, Regime::Rails(rails)) = (keeps_first && is_committed(vessel, now), &mut vessel.regime) {
+        // The leg that it is in does not depend on the later burns.
+        if let Some(programme) = &mut rails.coast.programme {
+            Arc::make_mut(programme).burns.splice(1.., burns[1..].iter().copied());
+        }
+        vessel.orders.burns.splice(1.., burns.drain(1..));
+        vessel.ahead.clear();
+        return Ok(());
+    }
+    vessel.unlock();
+    vessel.orders.burns = burns;
+    if vessel.orders.armed {
+        vessel.orders.armed = !vessel.orders.burns.is_empty();
+        vessel.reboard();
+    }
+    Ok(())
+}
+
+fn arm(vessel: &mut Vessel, on: bool) -> Result<(), String> {
+    if on && vessel.orders.burns.is_empty() {
+        return Err("There is no burn to fly".into());
+    } else if on && seconds_for(&vessel.drives(), 0.0, 1.0) == 0.0 {
+        return Err("There is no engine with propellant to fly the burns".into());
+    } else if on && steering::wheel_torque_n_m(vessel) == 0.0 {
+        return Err("This vessel has no wheels to turn for its burns".into());
+    }
+    (vessel.orders.armed, vessel.orders.keeps_station, vessel.controls.throttle) = (on, false, 0.0);
+    vessel.reboard();
+    Ok(())
+}
+
+fn keep_station(vessel: &mut Vessel, on: bool, body: &Body) -> Result<(), String> {
+    let orbit = osculating_orbit(body.gm_m3_s2, vessel.position, vessel.velocity, Vector::Z);
+    if on && (orbit.apoapsis_m.is_none() || orbit.periapsis_m <= rails_floor_m(body)) {
+        return Err("Keeping station needs a closed orbit that clears air and ground".into());
+    } else if on && vessel.plumbing.endurance_s(&vessel.parts).is_none() {
+        return Err("Keeping station needs a lit engine, with propellant".into());
+    }
+    (vessel.orders.keeps_station, vessel.orders.armed, vessel.controls.throttle) = (on, false, 0.0);
+    vessel.reboard();
+    Ok(())
+}
+
+/// What a vessel's orders have its engines do, if it goes on rails now.
+pub(crate) fn programme(vessel: &mut Vessel, now: Time) -> Option<Programme> {
+    if vessel.orders.keeps_station {
+        let drives = vessel.drives()[..1].to_vec();
+        return Some(Programme { drives, work: Work::KeepingStation, ..Programme::default() });
+    }
+    vessel.orders.armed.then(|| {
+        let (drives, turn_s) = (vessel.drives().to_vec(), steering::turn_s(vessel));
+        Programme {
+            burns: vessel.orders.burns.clone(),
+            drives,
+            turn_s,
+            ready: now.plus(turn_s),
+            ..Programme::default()
+        }
+    })
+}
+
+/// What is left of the next burn.
+pub(crate) fn delta_v(vessel: &Vessel, gm: f64, now: Time) -> Option<Vector<Inertial>> {
+    vessel.orders.burns.first().map(|burn| burn_vector(burn_axes(gm, vessel.state(), now, burn.time), burn))
+}
+
+/// Takes a step of the player's own thrust off the next burn, of which `before` was left.
+pub(crate) fn count_thrust(vessel: &mut Vessel, [before, gained]: [Vector<Inertial>; 2], gm: f64, now: Time) {
+    let (time, left) = (vessel.orders.burns[0].time, before - gained);
+    if time.since(now) > EARLY_S + seconds_for(&vessel.drives(), 0.0, before.length()) {
+        return;
+    }
+    vessel.orders.burns[0] = burn_of(burn_axes(gm, vessel.state(), now, time), time, left);
+    if left.length() < DONE_M_S || left.dot(before) <= 0.0 {
+        drop_first(vessel);
+        vessel.happenings.push(Happening::BurnEnded { left_m_s: 0.0 });
+    }
+}

@@ -1,0 +1,131 @@
+//! One tick of a flight: how long it is, and what it does to the vessels.
+
+use apsis_kernel::Error;
+use apsis_messages::{Happening, Pace, STEP_US, Time, VesselId, Work};
+
+use crate::flight::{Flight, Sender};
+use crate::pacing::{FASTEST_ACTIVE_WARP, Pacing};
+use crate::surroundings::Surroundings;
+use crate::vessel::{Regime, Vessel};
+use crate::{coasting, flying, guidance, meeting, orders};
+
+/// While engines burn, the figures for the stages are sent this often.
+const STAGES_EVERY_US: i64 = 8 * STEP_US;
+/// A tick works out about this many legs at most, so that its time and memory are bounded at any warp. Each vessel
+/// gets at least the second number.
+const LEGS_PER_TICK: usize = 16_384;
+const LEGS_PER_VESSEL: usize = 4;
+
+impl Flight {
+    /// Runs one tick: no time at all, one step, or on rails as many steps as the warp asks for.
+    pub(crate) fn advance(&mut self, pacing: &mut Pacing, surroundings: &mut Surroundings) -> Result<Pace, Error> {
+        let from = self.time;
+        for vessel in &mut self.vessels {
+            vessel.choose_regime(from, surroundings);
+        }
+        self.take_aim(surroundings);
+        let wanted_warp = pacing.wanted(from);
+        let is_held = matches!(self.vessels[0].regime, Regime::Active { .. }) || self.threat.is_some();
+        let warp = if is_held { wanted_warp.min(FASTEST_ACTIVE_WARP) } else { wanted_warp };
+
+        pacing.paused |= from >= surroundings.calendar_end;
+        // What a command set off is reported at the moment that it happened.
+        let waits = std::mem::take(&mut self.awaits_logic) || self.vessels.iter().any(|own| !own.happenings.is_empty());
+        if !(waits || pacing.paused || pacing.stop_at.is_some_and(|stop| stop <= from)) {
+            let to = self.end_of_tick(warp, pacing, surroundings)?;
+            self.fly_to(to, surroundings)?;
+            let needs_the_player = |what: &Happening| matches!(what, Happening::Entry | Happening::Approach { .. });
+            pacing.until.take_if(|_| self.vessels[0].happenings.iter().any(needs_the_player));
+        }
+        Ok(Pace { span_s: self.time.since(from), warp, wanted_warp, paused: pacing.paused, until: pacing.until })
+    }
+
+    /// The first end of a step that is after now, and not before `time`. Steps are counted from the start.
+    fn step_end(&self, time: Time) -> Time {
+        let time = time.max(Time(self.time.0 + 1));
+        Time(self.start.0 + (time.0 - self.start.0 + STEP_US - 1) / STEP_US * STEP_US)
+    }
+
+    fn end_of_tick(&mut self, warp: f64, pacing: &Pacing, surroundings: &mut Surroundings) -> Result<Time, Error> {
+        let is_piloted = self.autopilot && self.alarms[Sender::Autopilot as usize].is_none();
+        let single = is_piloted || self.threat.is_some() || self.vessels.iter().any(Vessel::needs_every_step);
+        let first = self.step_end(self.time);
+        let mut to = Time(first.0 + if single { 0 } else { (warp as i64 - 1) * STEP_US });
+        // Whatever is due gets a step to itself, so that it starts from the same state at any warp.
+        let stop_for = |flight: &Self, to: Time, due: Option<Time>| {
+            due.filter(|due| *due <= to).map_or(to, |due| to.min(Time(flight.step_end(due).0 - STEP_US).max(first)))
+        };
+        let appointments = self.vessels.iter().map(|vessel| orders::appointment(vessel, self.time));
+        for due in appointments.chain(self.alarms).chain([pacing.until]) {
+            to = stop_for(self, to, due);
+        }
+        to = to.min(pacing.stop_at.unwrap_or(to)).min(surroundings.calendar_end);
+
+        let (ephemeris, most_legs) =
+            (&mut surroundings.ephemeris, LEGS_PER_VESSEL.max(LEGS_PER_TICK / self.vessels.len()));
+        for index in 0..self.vessels.len() {
+            let due = coasting::look_ahead(&mut self.vessels[index], to, most_legs, ephemeris)?;
+            to = stop_for(self, to, due);
+        }
+        if to > first {
+            for other in &self.vessels[1..] {
+                to = meeting::next_threat([&self.vessels[0], other], [first, to], ephemeris).unwrap_or(to);
+            }
+        }
+        Ok(to)
+    }
+
+    fn fly_to(&mut self, to: Time, surroundings: &mut Surroundings) -> Result<(), Error> {
+        let from = self.time;
+        if self.threat.is_some() {
+            meeting::collide(&mut self.vessels, from, to.since(from), &mut surroundings.ephemeris);
+        }
+        for index in 0..self.vessels.len() {
+            let next_id = VesselId(self.vessels.len() as u32);
+            let vessel = &mut self.vessels[index];
+            let mut debris = Vec::new();
+            match vessel.regime {
+                Regime::Rails(_) => debris = coasting::advance(vessel, [from, to], next_id, &surroundings.ephemeris),
+                Regime::Active { .. } => flying::step(vessel, from, to, surroundings)?,
+                Regime::Resting { .. } => vessel.turn_with_ground(&surroundings.orientation(vessel.body, to)),
+            }
+            orders::drop_overdue(vessel, to);
+            // Its bearing may have jumped, and only its wheels can follow that.
+            if !vessel.happenings.is_empty() {
+                vessel.unlock();
+            }
+            self.vessels.append(&mut debris);
+        }
+        self.time = to;
+        self.take_aim(surroundings);
+
+        let threat = meeting::first_threat(&self.vessels, to, &mut surroundings.ephemeris);
+        let active = &mut self.vessels[0];
+        let new_threat = threat.filter(|_| self.threat != threat);
+        self.threat = threat;
+        active.happenings.extend(new_threat.map(|other| Happening::Approach { other }));
+        if self.alarms.iter_mut().filter_map(|alarm| alarm.take_if(|time| *time <= to)).count() > 0 {
+            active.happenings.push(Happening::Alarm);
+        }
+        active.happenings.extend((to >= surroundings.calendar_end).then_some(Happening::CalendarEnded));
+        let is_working = active.is_thrusting() || active.programme().is_some_and(|own| own.work != Work::Waiting);
+        let period = |time: Time| (time.0 - self.start.0) / STAGES_EVERY_US;
+        self.stages_changed |= is_working && period(to) != period(from);
+        Ok(())
+    }
+
+    /// Works out where each vessel is to point, and turns those that are locked on to that.
+    fn take_aim(&mut self, surroundings: &mut Surroundings) {
+        for index in 0..self.vessels.len() {
+            let aim = guidance::aim(&self.vessels[index], &self.vessels, self.time, &mut surroundings.ephemeris);
+            let vessel = &mut self.vessels[index];
+            vessel.aim = aim;
+            if let Regime::Rails(rails) = &mut vessel.regime {
+                rails.lock.take_if(|lock| aim.is_none_or(|(bearing, _)| bearing != lock.bearing));
+                if let Some((lock, (_, direction))) = rails.lock.zip(aim) {
+                    vessel.attitude = lock.attitude(direction);
+                }
+            }
+        }
+    }
+}

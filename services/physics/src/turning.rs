@@ -1,0 +1,77 @@
+//! The attitude of a vessel on rails. While its wheels work, every step is flown. Tumbling freely, or locked on a
+//! bearing, its attitude is a function of time, so that warp is free.
+
+use apsis_astro::orbit_axes;
+use apsis_messages::{Bearing, Inertial, Rotation, Time, Vector, VesselFixed};
+use glam::DQuat;
+use serde::{Deserialize, Serialize};
+
+use crate::steering;
+use crate::vessel::{Regime, Vessel};
+
+/// Within this many radians of its bearing, and turning slower than this many a second, a vessel locks on.
+const LOCK_ANGLE: f64 = 0.003;
+const LOCK_RATE: f64 = 0.008;
+
+/// The moment from which a vessel has turned freely.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Tumble {
+    since: Time,
+    attitude: Rotation<VesselFixed, Inertial>,
+    spin: Vector<VesselFixed>,
+}
+
+/// The nose follows a bearing, and the roll stays as it was against a direction among the stars.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Lock {
+    pub(crate) bearing: Bearing,
+    side: Vector<Inertial>,
+    roll: Rotation<VesselFixed, VesselFixed>,
+}
+
+fn facing(nose: Vector<Inertial>, side: Vector<Inertial>) -> Rotation<VesselFixed, Inertial> {
+    let top = Vector::new(side.cross(nose).xyz.try_normalize().unwrap_or_else(|| nose.xyz.any_orthonormal_vector()));
+    Rotation::from_axes(nose.cross(top), nose, top)
+}
+
+impl Lock {
+    pub(crate) fn attitude(&self, nose: Vector<Inertial>) -> Rotation<VesselFixed, Inertial> {
+        facing(nose, self.side) * self.roll
+    }
+
+    fn take(vessel: &Vessel) -> Option<Self> {
+        let (bearing, direction) = vessel.aim.filter(|_| vessel.spin.length() < LOCK_RATE)?;
+        let (nose, [prograde, normal, _]) = (vessel.attitude * Vector::Y, orbit_axes(vessel.state()));
+        let side = if normal.dot(nose).abs() < 0.7 { normal } else { prograde };
+        let roll = facing(nose, side).inverse() * vessel.attitude;
+        ((nose - direction).length() < LOCK_ANGLE).then_some(Self { bearing, side, roll })
+    }
+}
+
+/// Turns the vessel: by its wheels for one step, or freely for any time.
+pub(crate) fn turn(vessel: &mut Vessel, from: Time, to: Time) {
+    let Regime::Rails(rails) = &vessel.regime else { return };
+    let (mut tumble, mut lock) = (None, rails.lock);
+    if steering::is_turning(vessel) {
+        let wheels_n_m = steering::wheel_torque_n_m(vessel);
+        let demand = steering::demand(vessel, wheels_n_m / vessel.mass.moments());
+        vessel.turn(Vector::new(demand * wheels_n_m), to.since(from));
+        steering::settle(vessel);
+        lock = Lock::take(vessel);
+        if lock.is_some() {
+            (vessel.spin, vessel.held) = (Vector::ZERO, None);
+        }
+    } else if vessel.spin != Vector::ZERO {
+        let start = rails.tumble.unwrap_or(Tumble { since: from, attitude: vessel.attitude, spin: vessel.spin });
+        // A symmetric top cones round its angular momentum, and rolls about its own axis besides.
+        let moments = vessel.mass.moments();
+        let roll = Vector::Y * (start.spin.xyz.y * (1.0 - moments.y / moments.x.midpoint(moments.z)));
+        let seconds = to.since(start.since);
+        vessel.attitude = start.attitude.turned((start.spin - roll) * seconds).turned(roll * seconds);
+        vessel.spin = Vector::new(DQuat::from_scaled_axis(-roll.xyz * seconds) * start.spin.xyz);
+        tumble = Some(start);
+    }
+    if let Regime::Rails(rails) = &mut vessel.regime {
+        (rails.tumble, rails.lock) = (tumble, lock);
+    }
+}

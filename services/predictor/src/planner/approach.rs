@@ -1,0 +1,122 @@
+//! How a path meets its target, and mending a burn until it meets it as wanted.
+
+use apsis_astro::{Leg, State, pole_of, rails_floor_m};
+use apsis_kernel::Error;
+use apsis_messages::{Body, Burn, Inertial, Time, Vector};
+use glam::DVec3;
+
+use super::trial::{Freedom, Trials};
+use crate::quarry::Quarry;
+
+/// A vessel is aimed this far to one side of another, so that it does not hit it.
+const ASIDE_M: f64 = 100.0;
+const TOLERANCE_M: f64 = 20.0;
+/// The usual periapsis is above air and ground by this share of the radius.
+const CLEARANCE: f64 = 0.05;
+/// A correction is made this long after the soonest that it could be.
+const CORRECTION_DELAY_S: f64 = 60.0;
+/// Where no time of arrival is known, a path is searched for this many of its turns, and no longer than this.
+const TURNS_SEARCHED: f64 = 1.2;
+const LONGEST_S: f64 = 60.0 * 365.25 * 86_400.0;
+
+/// From the body's centre.
+pub(super) fn periapsis_m(body: &Body, altitude_m: Option<f64>) -> Result<f64, Error> {
+    match altitude_m {
+        Some(altitude_m) if altitude_m < 0.0 => Err("The periapsis must be above the ground".into()),
+        Some(altitude_m) => Ok(body.radius_m + altitude_m),
+        None => Ok(rails_floor_m(body) + CLEARANCE * body.radius_m),
+    }
+}
+
+/// When the path from a leg on is nearest the target, and its state from that then. It looks no further than the
+/// first pass within a body's sphere of influence, or the ground.
+pub(super) fn closest(
+    trials: &mut Trials,
+    leg: Leg,
+    quarry: &mut Quarry,
+    until: Option<Time>,
+) -> Option<(Time, State)> {
+    let after = trials.earliest.max(leg.start);
+    let until = until.unwrap_or_else(|| {
+        let centre = quarry.centre(trials.ephemeris, after).unwrap_or(0);
+        let theirs = quarry.state_from(trials.ephemeris, centre, after);
+        let own_s = trials.period_s(leg.body, leg.at(leg.start));
+        let theirs_s = if theirs.position.length() > 0.0 { trials.period_s(centre, theirs) } else { 0.0 };
+        // In a closed orbit about the target's own centre, the vessel's turns are what count.
+        after.plus((TURNS_SEARCHED * if leg.body == centre { own_s } else { theirs_s }).min(LONGEST_S))
+    });
+    let mut best: Option<(Time, State)> = None;
+    trials.search(leg, until, |ephemeris, leg| {
+        let is_there = quarry.body() == Some(leg.body);
+        let impact = leg.descends_below(ephemeris.system().bodies[leg.body].radius_m);
+        let last = impact.or((leg.end > until).then_some(until.max(leg.start)));
+        let passes = quarry.approaches(ephemeris, leg).into_iter().filter(|time| last.is_none_or(|last| *time < last));
+        for time in passes.chain(last).filter(|time| *time >= after) {
+            let seen = quarry.sees(ephemeris, leg, time);
+            if best.is_none_or(|(_, best)| seen.position.length() < best.position.length()) {
+                best = Some((time, seen));
+            }
+            if is_there {
+                return Some(());
+            }
+        }
+        None
+    });
+    best
+}
+
+/// How far the periapsis of a pass is from the one wanted, in the two directions across its line of approach. With a
+/// `pole` the pass is to go round that as nearly as it can, and otherwise any way.
+fn flyby_miss(gm: f64, seen: State, periapsis_m: f64, pole: Option<Vector<Inertial>>) -> DVec3 {
+    let (momentum, radius) = (seen.angular_momentum(), seen.position.length());
+    let speed_there =
+        (seen.velocity.dot(seen.velocity) + 2.0 * gm * (1.0 / periapsis_m - 1.0 / radius)).max(1e-6).sqrt();
+    let Some(pole) = pole else { return DVec3::X * (momentum.length() / speed_there - periapsis_m) };
+    let eccentricity = seen.velocity.cross(momentum) / gm - seen.position / radius;
+    let cos = 1.0 / eccentricity.length().max(1.0);
+    let inbound = eccentricity.unit() * cos + momentum.cross(eccentricity).unit() * (1.0 - cos * cos).sqrt();
+    let across = inbound.cross(pole).unit();
+    DVec3::new(momentum.dot(across.cross(inbound)) / speed_there - periapsis_m, momentum.dot(across) / speed_there, 0.0)
+}
+
+/// What a burn is to achieve.
+pub(super) struct Arrival {
+    /// At a vessel exactly, and at a body roughly.
+    pub(super) time: Time,
+    pub(super) altitude_m: Option<f64>,
+    /// Whether to go round a body eastwards.
+    pub(super) eastwards: bool,
+}
+
+pub(super) fn mend(
+    trials: &mut Trials,
+    quarry: &mut Quarry,
+    guess: Burn,
+    freedom: Freedom,
+    arrival: &Arrival,
+) -> Result<Burn, Error> {
+    let Some(target) = quarry.body() else {
+        return trials.refine(guess, freedom, TOLERANCE_M / 20.0, |trials, leg| {
+            let leg = trials.leg_at(leg, arrival.time)?;
+            let aside = quarry.state_from(trials.ephemeris, leg.body, arrival.time).angular_momentum().unit() * ASIDE_M;
+            Some((quarry.sees(trials.ephemeris, &leg, arrival.time).position - aside).xyz)
+        });
+    };
+    let body = trials.body(target);
+    let (gm, periapsis_m) = (body.gm_m3_s2, periapsis_m(body, arrival.altitude_m)?);
+    if periapsis_m > trials.ephemeris.sphere_m(target) {
+        return Err(format!("That periapsis is outside the sphere of influence of {}", body.title).into());
+    }
+    let pole = arrival.eastwards.then(|| pole_of(body, arrival.time));
+    let until = arrival.time.plus(arrival.time.since(guess.time) / 2.0);
+    trials.refine(guess, freedom, TOLERANCE_M, |trials, leg| {
+        closest(trials, leg, quarry, Some(until)).map(|(_, seen)| flyby_miss(gm, seen, periapsis_m, pole))
+    })
+}
+
+pub(super) fn correct(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Option<f64>) -> Result<Burn, Error> {
+    let guess = Burn { time: trials.earliest.plus(CORRECTION_DELAY_S), ..Burn::default() };
+    let approach = closest(trials, trials.leg.clone(), quarry, None).filter(|(time, _)| *time > guess.time);
+    let (time, _) = approach.ok_or("There is no approach ahead to correct")?;
+    mend(trials, quarry, guess, [1.0, 1.0, 1.0, 0.0], &Arrival { time, altitude_m, eastwards: false })
+}

@@ -1,0 +1,161 @@
+//! What transfers cost by patched conics, for each time of departure and each duration.
+
+use std::f64::consts::PI;
+
+use apsis_astro::{State, conic_after, lambert};
+use apsis_kernel::Error;
+use apsis_messages::{Inertial, Porkchop, Time, Vector};
+
+use super::approach::periapsis_m;
+use super::trial::Trials;
+use crate::quarry::Quarry;
+
+pub(super) const COLUMNS: usize = 64;
+pub(super) const ROWS: usize = 40;
+/// The shortest and longest duration, as shares of a Hohmann transfer's.
+const DURATIONS: [f64; 2] = [0.35, 1.6];
+/// A window is no longer than this many turns of the slower of the two.
+const MOST_TURNS: f64 = 16.0;
+/// Where a column spans much of the vessel's orbit, it stands for the best of this many points on that.
+const PHASES: u32 = 24;
+pub(super) const IMPOSSIBLE_M_S: f64 = 1e6;
+
+/// A way from the vessel to its target: a conic about `centre`.
+pub(super) struct Route<'a> {
+    pub(super) quarry: &'a mut Quarry,
+    pub(super) centre: usize,
+    /// The vessel's body, if it must leave that first.
+    pub(super) home: Option<usize>,
+    pub(super) window_s: f64,
+    first: Time,
+    hohmann_s: f64,
+    /// For a body: its GM, and the periapsis wanted.
+    capture: Option<(f64, f64)>,
+}
+
+/// One conic.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub(super) departure: Time,
+    /// What it takes on top of the velocity of whatever it starts from.
+    pub(super) excess: Vector<Inertial>,
+    pub(super) arrival_m_s: f64,
+}
+
+/// The burn between a circle and the hyperbola that touches it.
+fn escape_m_s((gm, radius_m): (f64, f64), excess_m_s: f64) -> f64 {
+    (excess_m_s * excess_m_s + 2.0 * gm / radius_m).sqrt() - (gm / radius_m).sqrt()
+}
+
+impl<'a> Route<'a> {
+    pub(super) fn new(trials: &mut Trials, quarry: &'a mut Quarry, altitude_m: Option<f64>) -> Result<Self, Error> {
+        let (body, first) = (trials.leg.body, trials.earliest);
+        let (centre, parent) = (quarry.centre(trials.ephemeris, first), trials.ephemeris.parent(body));
+        let title = |index: usize| &trials.body(index).title;
+        let (centre, home) = match centre {
+            _ if quarry.body() == Some(body) => return Err(format!("You are at {} already", title(body)).into()),
+            _ if quarry.body() == parent && parent.is_some() => {
+                return Err("The way down to what you go round needs no chart: use Intercept".into());
+            }
+            Some(centre) if centre == body => (centre, None),
+            Some(centre) if Some(centre) == parent => (centre, Some(body)),
+            Some(centre)
+                if trials.ephemeris.parent(centre).is_some_and(|above| [Some(body), parent].contains(&Some(above))) =>
+            {
+                return Err(format!("Aim for {} first", title(centre)).into());
+            }
+            _ => return Err(format!("Aim for {} first", title(parent.unwrap_or(0))).into()),
+        };
+        let own = home.map_or(trials.leg.at(trials.leg.start), |home| trials.ephemeris.state_from(centre, home, first));
+        let theirs = quarry.state_from(trials.ephemeris, centre, first);
+        let [own_s, theirs_s] = [own, theirs].map(|state| trials.period_s(centre, state));
+        let axis_m = own.position.length().midpoint(theirs.position.length());
+        let hohmann_s = PI * axis_m * (axis_m / trials.body(centre).gm_m3_s2).sqrt();
+        // A moon comes through the plane of a low orbit twice a turn, and is cheap to reach only then.
+        let alignment_s = if centre != 0 && home.is_none() { 0.6 * theirs_s } else { 0.0 };
+        let synodic_s = 1.05 / (1.0 / own_s - 1.0 / theirs_s).abs();
+        let spare_s = trials.calendar_end.since(first) - 1.5 * DURATIONS[1] * hohmann_s;
+        if spare_s <= 0.0 {
+            return Err("The calendar ends before any transfer would".into());
+        }
+        let window_s = synodic_s.max(alignment_s).min(MOST_TURNS * own_s.max(theirs_s)).min(spare_s);
+        let target = quarry.body().map(|target| trials.body(target));
+        let capture = target.map(|body| periapsis_m(body, altitude_m).map(|radius_m| (body.gm_m3_s2, radius_m)));
+        Ok(Self { quarry, centre, home, window_s, first, hohmann_s, capture: capture.transpose()? })
+    }
+
+    pub(super) fn departure(&self, column: usize) -> Time {
+        self.first.plus(self.window_s * (column as f64 + 0.5) / COLUMNS as f64)
+    }
+
+    pub(super) fn duration_s(&self, row: usize) -> f64 {
+        self.hohmann_s * (DURATIONS[0] + (DURATIONS[1] - DURATIONS[0]) * row as f64 / (ROWS - 1) as f64)
+    }
+
+    /// The conic from a state at one time to the target's state at another.
+    pub(super) fn crossing(
+        &self,
+        gm: f64,
+        (departure, from): (Time, State),
+        (arrival, to): (Time, State),
+    ) -> Option<Crossing> {
+        let [start, end] =
+            lambert(gm, [from.position, to.position], arrival.since(departure), from.angular_momentum())?;
+        let closing_m_s = (end - to.velocity).length();
+        let arrival_m_s = self.capture.map_or(closing_m_s, |capture| escape_m_s(capture, closing_m_s));
+        Some(Crossing { departure, excess: start - from.velocity, arrival_m_s })
+    }
+
+    /// The cheapest conic to the target at a time, from the vessel's own orbit within one turn of a state.
+    pub(super) fn best_phase(
+        &mut self,
+        trials: &mut Trials,
+        starts: &[(Time, State)],
+        arrival: Time,
+    ) -> Option<Crossing> {
+        let (gm, to) =
+            (trials.body(self.centre).gm_m3_s2, self.quarry.state_from(trials.ephemeris, self.centre, arrival));
+        let cost = |crossing: &Crossing| crossing.excess.length() + crossing.arrival_m_s;
+        let crossings = starts.iter().filter_map(|start| self.crossing(gm, *start, (arrival, to)));
+        crossings
+            .filter(|crossing| trials.is_in_time(crossing.departure, crossing.excess.length()))
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+    }
+
+    /// Points of the vessel's orbit that a column stands for, from its state at the column's time.
+    pub(super) fn phases(&self, trials: &Trials, time: Time, state: State, count: u32) -> Vec<(Time, State)> {
+        let (gm, period_s) = (trials.body(self.centre).gm_m3_s2, trials.period_s(self.centre, state));
+        let span_s = period_s.min(self.window_s / COLUMNS as f64);
+        let count = (f64::from(count) * span_s / period_s).ceil();
+        let later_s = (0..count as u32).map(|phase| span_s * ((f64::from(phase) + 0.5) / count - 0.5));
+        later_s.map(|seconds| (time.plus(seconds), conic_after(gm, state, seconds))).collect()
+    }
+
+    /// Leaving a body is costed as from a circle in the best plane.
+    pub(super) fn porkchop(&mut self, trials: &mut Trials) -> Porkchop {
+        let departures: Vec<_> = (0..COLUMNS).map(|column| self.departure(column)).collect();
+        let durations_s: Vec<_> = (0..ROWS).map(|row| self.duration_s(row)).collect();
+        let [mut departure_m_s, mut arrival_m_s] = [(); 2].map(|()| vec![IMPOSSIBLE_M_S; COLUMNS * ROWS]);
+        let parking_m = trials.leg.at(trials.leg.start).position.length();
+        let parking = self.home.map(|home| (trials.body(home).gm_m3_s2, parking_m));
+        let mut leg = trials.leg.clone();
+        for (column, &time) in departures.iter().enumerate() {
+            let starts = if let Some(home) = self.home {
+                vec![(time, trials.ephemeris.state_from(self.centre, home, time))]
+            } else if let Some(found) = trials.leg_at(leg.clone(), time).filter(|leg| leg.body == self.centre) {
+                leg = found;
+                self.phases(trials, time, leg.at(time), PHASES)
+            } else {
+                break;
+            };
+            for (row, duration_s) in durations_s.iter().enumerate() {
+                if let Some(crossing) = self.best_phase(trials, &starts, time.plus(*duration_s)) {
+                    let (cell, excess_m_s) = (row * COLUMNS + column, crossing.excess.length());
+                    departure_m_s[cell] = parking.map_or(excess_m_s, |parking| escape_m_s(parking, excess_m_s));
+                    arrival_m_s[cell] = crossing.arrival_m_s;
+                }
+            }
+        }
+        Porkchop { departures, durations_s, departure_m_s, arrival_m_s }
+    }
+}

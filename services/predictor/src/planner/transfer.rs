@@ -1,0 +1,139 @@
+//! From a cell of the porkchop plot to the burn that flies it.
+
+use std::f64::consts::PI;
+
+use apsis_astro::{State, conic_after};
+use apsis_kernel::Error;
+use apsis_messages::{Burn, Inertial, Time, Vector};
+
+use super::approach::{Arrival, mend, periapsis_m};
+use super::porkchop::{COLUMNS, IMPOSSIBLE_M_S, ROWS, Route};
+use super::trial::{Freedom, Trials};
+use crate::quarry::Quarry;
+
+/// Waiting a whole window counts as this much more of the cost.
+const IMPATIENCE: f64 = 0.1;
+/// A planet's bulge swings a low orbit's plane round in weeks, so the cheapest transfer may leave this many columns
+/// from where the plot has it, to find the plane right.
+const SLACK_COLUMNS: f64 = 2.5;
+/// So many dates are tried for leaving a body, and so many points of the orbit on each.
+const DATES: u32 = 48;
+const PHASES: u32 = 360;
+const FREEDOM: Freedom = [1.0; 4];
+const NONE_FOUND: &str = "No transfer was found then";
+
+pub(super) fn cheapest(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Option<f64>) -> Result<Burn, Error> {
+    if let Some(parent) = trials.ephemeris.parent(trials.leg.body).filter(|parent| quarry.body() == Some(*parent)) {
+        return descent(trials, quarry, parent, altitude_m);
+    }
+    let mut route = Route::new(trials, quarry, altitude_m)?;
+    let porkchop = route.porkchop(trials);
+    let cost = |cell: &usize| {
+        let waited = (cell % COLUMNS) as f64 / COLUMNS as f64;
+        (porkchop.departure_m_s[*cell] + porkchop.arrival_m_s[*cell]) * (1.0 + IMPATIENCE * waited)
+    };
+    let best = (0..COLUMNS * ROWS).min_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let cell = best.filter(|cell| porkchop.departure_m_s[*cell] < IMPOSSIBLE_M_S).ok_or(NONE_FOUND)?;
+    fly(trials, &mut route, [cell % COLUMNS, cell / COLUMNS], SLACK_COLUMNS, altitude_m)
+}
+
+pub(super) fn chosen(
+    trials: &mut Trials,
+    quarry: &mut Quarry,
+    cell: [usize; 2],
+    altitude_m: Option<f64>,
+) -> Result<Burn, Error> {
+    if cell[0] >= COLUMNS || cell[1] >= ROWS {
+        return Err(format!("The porkchop plot has {COLUMNS} columns and {ROWS} rows").into());
+    }
+    let mut route = Route::new(trials, quarry, altitude_m)?;
+    fly(trials, &mut route, cell, 0.5, altitude_m)
+}
+
+fn fly(
+    trials: &mut Trials,
+    route: &mut Route,
+    [column, row]: [usize; 2],
+    slack_columns: f64,
+    altitude_m: Option<f64>,
+) -> Result<Burn, Error> {
+    let (time, duration_s) = (route.departure(column), route.duration_s(row));
+    let (arrival, gm) = (time.plus(duration_s), trials.body(route.centre).gm_m3_s2);
+    let guess = if let Some(home) = route.home {
+        let slack_s = (slack_columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
+        let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
+        ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
+            let from = trials.ephemeris.state_from(route.centre, home, time);
+            route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
+        })
+    } else {
+        let leg = trials.leg_at(trials.leg.clone(), time).ok_or(NONE_FOUND)?;
+        let starts = route.phases(trials, time, leg.at(time), PHASES);
+        let crossing = route.best_phase(trials, &starts, arrival).ok_or(NONE_FOUND)?;
+        let leg = trials.leg_at(trials.leg.clone(), crossing.departure);
+        leg.map(|leg| Trials::impulse(&leg, crossing.departure, crossing.excess))
+    };
+    mend(
+        trials,
+        route.quarry,
+        guess.ok_or(NONE_FOUND)?,
+        FREEDOM,
+        &Arrival { time: arrival, altitude_m, eastwards: true },
+    )
+}
+
+/// From a body down to the one that it goes round, on half an ellipse.
+fn descent(trials: &mut Trials, quarry: &mut Quarry, parent: usize, altitude_m: Option<f64>) -> Result<Burn, Error> {
+    let (home, first) = (trials.leg.body, trials.earliest);
+    let (gm, low_m) = (trials.body(parent).gm_m3_s2, periapsis_m(trials.body(parent), altitude_m)?);
+    let now = trials.ephemeris.state_from(parent, home, first);
+    let (axis_m, window_s) = (now.position.length().midpoint(low_m), trials.period_s(parent, now) / 2.0);
+    let guess = ejection(trials, [first, first.plus(window_s)], |trials, time| {
+        let state = trials.ephemeris.state_from(parent, home, time);
+        let high_m = state.position.length();
+        let speed = (2.0 * gm * low_m / (high_m * (high_m + low_m))).sqrt();
+        let excess = state.angular_momentum().cross(state.position).unit() * speed - state.velocity;
+        Some((excess, IMPATIENCE * excess.length() * time.since(first) / window_s))
+    });
+    let guess = guess.ok_or(NONE_FOUND)?;
+    let time = guess.time.plus(PI * axis_m * (axis_m / gm).sqrt());
+    mend(trials, quarry, guess, FREEDOM, &Arrival { time, altitude_m, eastwards: false })
+}
+
+/// The velocity at a point that leaves a body with an excess velocity (Battin, *An Introduction to the Mathematics and
+/// Methods of Astrodynamics*).
+fn leaving(gm: f64, position: Vector<Inertial>, excess: Vector<Inertial>) -> Vector<Inertial> {
+    let (speed, up) = (excess.length(), position.unit());
+    let root = (0.25 + gm / (position.length() * speed * (speed + up.dot(excess)))).sqrt();
+    excess * (root + 0.5) + up * (speed * (root - 0.5))
+}
+
+/// The cheapest burn within a span that leaves the vessel's body. `wanted` gives the excess velocity for a date, and
+/// what else that date costs.
+fn ejection(
+    trials: &mut Trials,
+    [first, last]: [Time; 2],
+    mut wanted: impl FnMut(&mut Trials, Time) -> Option<(Vector<Inertial>, f64)>,
+) -> Option<Burn> {
+    let (home, first) = (trials.leg.body, first.max(trials.earliest));
+    let (gm, mut leg, mut best) = (trials.body(home).gm_m3_s2, trials.leg.clone(), None);
+    for date in (0..DATES).map(|date| first.plus(last.since(first) * f64::from(date) / f64::from(DATES))) {
+        let Some(found) = trials.leg_at(leg.clone(), date).filter(|leg| leg.body == home) else { break };
+        let (state, period_s) = (found.at(date), trials.period_s(home, found.at(date)));
+        leg = found;
+        let Some((excess, other_m_s)) = wanted(trials, date) else { continue };
+        for later_s in (0..PHASES).map(|phase| period_s * f64::from(phase) / f64::from(PHASES)) {
+            let State { position, velocity } = conic_after(gm, state, later_s);
+            let size = (leaving(gm, position, excess) - velocity).length();
+            if best.as_ref().map_or(f64::MAX, |(cost, _, _)| *cost) > size + other_m_s
+                && trials.is_in_time(date.plus(later_s), size)
+            {
+                best = Some((size + other_m_s, date.plus(later_s), leg.clone()));
+            }
+        }
+    }
+    let (_, time, leg) = best?;
+    let (leg, (excess, _)) = (trials.leg_at(leg, time)?, wanted(trials, time)?);
+    let State { position, velocity } = leg.at(time);
+    Some(Trials::impulse(&leg, time, leaving(gm, position, excess) - velocity))
+}
