@@ -86,6 +86,11 @@ impl Game {
         self.write("start.toml", format!("[[vessel]]\ncraft = '{craft}'\nbody = '{body}'\n{place}\n"))
     }
 
+    /// Moves `start.toml` from J2000 to another date.
+    pub(crate) fn dated(&self, date: &str) -> &Self {
+        self.write("start.toml", format!("date = '{date}'\n{}", fs::read_to_string(self.path("start.toml")).unwrap()))
+    }
+
     /// Gives `start.toml` a mission in the mod `mod`, whose one phase has this body.
     pub(crate) fn mission(&self, phase: &str) -> &Self {
         let script =

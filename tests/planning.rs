@@ -130,11 +130,7 @@ fn the_porkchop_plot_has_the_window_of_2020_and_a_cell_of_it_can_be_flown() {
         end
         game.fail('no encounter')",
     );
-    let start = std::fs::read_to_string(game.path("start.toml")).unwrap();
-    assert_eq!(
-        game.write("start.toml", format!("date = 2020-06-01\n{start}")).fly("start.toml --mod mod")["outcome"],
-        "success"
-    );
+    assert_eq!(game.dated("2020-06-01").fly("start.toml --mod mod")["outcome"], "success");
 }
 
 #[test]

@@ -114,6 +114,7 @@ fn the_python_autopilot_reaches_orbit_and_its_flight_replays_without_it() {
 fn the_scipy_predictor_finds_the_same_apsides_within_a_tolerance() {
     let game = Game::new();
     game.scenario("probe", "earth", &LOW_ORBIT.replace("[0, 4763", "[200, 4763"))
+        .dated("2020-01-01")
         .fly("start.toml --for 30 --record a.mcap");
     let test = format!(
         "replay a.mcap --only predictor {} --ignore path.times --ignore path.points_m \

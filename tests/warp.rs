@@ -208,9 +208,6 @@ fn warping_to_a_time_gets_there_in_a_few_seconds_and_stops() {
 fn time_stops_at_the_end_of_the_calendar() {
     let game = Game::new();
     game.scenario("probe", "sun", "orbit = { periapsis_m = 2e11 }").orders("", "game.succeed(what.kind)");
-    let start = std::fs::read_to_string(game.path("start.toml")).unwrap();
-    let report = game
-        .write("start.toml", format!("jd = 2524594\n{start}"))
-        .fly("start.toml --mod mod --warp 1e7 --record a.mcap");
+    let report = game.dated("2200-01-01T12:00:00").fly("start.toml --mod mod --warp 1e7 --record a.mcap");
     assert_eq!((number(&report["elapsed_s"]), kinds(&game)), (86_400.0, vec!["calendar_ended".to_owned()]));
 }

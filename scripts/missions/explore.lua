@@ -11,6 +11,8 @@ function phases.coach(flight)
         game.say("The ship will fly the plan. Warp takes you to each burn.")
     elseif #orders.burns > 0 then
         game.say("Drag a burn's handles to change it. Fly has the ship carry the plan out.")
+    elseif orders.target and orders.target.name == flight.body.name then
+        game.say("You are there. Circle low keeps you here, or pick another target.")
     elseif orders.target then
         game.say("Intercept plans the way there. Or click your path to add a burn.")
     else

@@ -14,10 +14,12 @@ from scipy.integrate import solve_ivp
 Array = NDArray[np.float64]
 LONGEST_S = 60 * 86400.0
 POINTS = 400
+CENTURY_US = 36525 * 86400e6
 
 
-def pole_of(body: m.Body) -> Array:
-    ascension, declination = np.radians([body["spin"]["pole_right_ascension"][0], body["spin"]["pole_declination"][0]])
+def pole_of(body: m.Body, time: int) -> Array:
+    angles = np.radians([body["spin"]["pole_right_ascension"], body["spin"]["pole_declination"]])
+    ascension, declination = angles @ [1, time / CENTURY_US]
     across = np.cos(declination)
     return np.array([across * np.cos(ascension), across * np.sin(ascension), np.sin(declination)])
 
@@ -29,7 +31,7 @@ def predict(request: m.Predict) -> m.Path:
         raise RefusedError(f"there is no body `{coast['body']}`")
     if (programme := coast["programme"]) and programme["burns"]:
         raise RefusedError("this predictor flies no burns")
-    gm, pole, shape = body["gm_m3_s2"], pole_of(body), body["oblateness"]
+    gm, pole, shape = body["gm_m3_s2"], pole_of(body, coast["time"]), body["oblateness"]
     bulge = 1.5 * shape["j2"] * shape["radius_m"] ** 2 if shape else 0.0
 
     def motion(_: float, state: Array) -> Array:
@@ -46,13 +48,17 @@ def predict(request: m.Predict) -> m.Path:
     def north(_: float, state: Array) -> float:
         return float(state[:3] @ pole)
 
+    def above_air(seconds: float, state: Array) -> float:
+        return altitude(seconds, state) - body["air"]["top_m"] if body["air"] else 1.0
+
     vars(altitude).update(terminal=True, direction=-1)
+    vars(above_air).update(direction=-1)
     state = np.array([*coast["position_m"], *coast["velocity_m_s"]])
     inverse_axis = 2 / np.linalg.norm(state[:3]) - state[3:] @ state[3:] / gm
     period_s = 2 * np.pi / np.sqrt(gm * inverse_axis**3) if inverse_axis > 0 else LONGEST_S
     start_s = (request["from"] - coast["time"]) / 1e6
     span = (0, start_s + min(period_s, LONGEST_S))
-    events = [climb, north, altitude]
+    events = [climb, north, above_air, altitude]
     flown = solve_ivp(motion, span, state, "DOP853", dense_output=True, events=events, rtol=1e-11, atol=1e-6)
 
     def mark(kind: m.MarkKind, seconds: float) -> m.Mark:
@@ -69,10 +75,11 @@ def predict(request: m.Predict) -> m.Path:
             "angle_deg": float(tilt_deg),
         }
 
-    turns, nodes, impacts = ([seconds for seconds in found if seconds > start_s] for found in flown.t_events)
+    turns, nodes, entries, impacts = ([at for at in found if at > start_s] for found in flown.t_events)
     marks = [mark("periapsis" if climb(0, flown.sol(at + 1)) > 0 else "apoapsis", at) for at in turns]
     marks += [mark("ascending_node" if north(0, flown.sol(at + 1)) > 0 else "descending_node", at) for at in nodes]
-    marks = sorted(marks + [mark("impact", at) for at in impacts], key=lambda found: found["time"])
+    marks += [mark("entry", at) for at in entries] + [mark("impact", at) for at in impacts]
+    marks.sort(key=lambda found: found["time"])
     times = np.linspace(start_s, max(start_s, flown.t[-1]), POINTS)
     microseconds = coast["time"] + np.round(times * 1e6).astype(np.int64)
     return {"body": body["name"], "times": microseconds, "points_m": flown.sol(times)[:3].T, "marks": marks}

@@ -41,8 +41,17 @@ pub(crate) fn find(
             marks.push(mark(if is_periapsis { MarkKind::Periapsis } else { MarkKind::Apoapsis }, time));
         }
     }
-    let air = body.air.as_ref().and_then(|air| leg.descends_below(body.radius_m + air.top_m));
-    marks.extend(air.filter(|time| *time > leg.start).map(|time| mark(MarkKind::Entry, time)));
+    let top_m = body.radius_m + body.air_top_m();
+    let entry = match body.air.as_ref().and_then(|_| leg.descends_below(top_m)) {
+        // From within the air, a leg may climb out of it and come back.
+        Some(time) if time == leg.start => leg
+            .changes(|time| leg.at(time).position.length() < top_m)
+            .iter()
+            .find(|(_, is_in)| *is_in)
+            .map(|change| change.0),
+        other => other,
+    };
+    marks.extend(entry.map(|time| mark(MarkKind::Entry, time)));
     marks.extend(leg.descends_below(body.radius_m).map(|time| mark(MarkKind::Impact, time.max(*span.start()))));
 
     let shared = quarry.as_mut().and_then(|quarry| {
@@ -52,13 +61,14 @@ pub(crate) fn find(
     // The star's equator is of no use to anyone.
     let plane = shared.or_else(|| (leg.body != 0).then(|| pole_of(body, leg.start))).filter(|_| !leg.is_burning());
     if let Some(normal) = plane {
-        let angle_deg = degrees_between(normal, first.angular_momentum());
+        let angle_at = |time| degrees_between(normal, leg.at(time).angular_momentum());
         let crossings = leg.changes(|time| leg.at(time).position.dot(normal) > 0.0);
-        for (time, rises) in crossings.into_iter().filter(|_| angle_deg.min(180.0 - angle_deg) > LEAST_ANGLE_DEG) {
-            marks.push(Mark {
-                angle_deg,
-                ..mark(if rises { MarkKind::AscendingNode } else { MarkKind::DescendingNode }, time)
-            });
+        for (time, rises) in crossings {
+            let (kind, angle_deg) =
+                (if rises { MarkKind::AscendingNode } else { MarkKind::DescendingNode }, angle_at(time));
+            marks.extend(
+                (angle_deg.min(180.0 - angle_deg) > LEAST_ANGLE_DEG).then(|| Mark { angle_deg, ..mark(kind, time) }),
+            );
         }
     }
     if let Some(quarry) = quarry.filter(|quarry| quarry.body() != Some(leg.body)) {

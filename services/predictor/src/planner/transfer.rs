@@ -13,14 +13,21 @@ use crate::quarry::Quarry;
 
 /// Waiting a whole window counts as this much more of the cost.
 const IMPATIENCE: f64 = 0.1;
-/// A planet's bulge swings a low orbit's plane round in weeks, so the cheapest transfer may leave this many columns
-/// from where the plot has it, to find the plane right.
-const SLACK_COLUMNS: f64 = 2.5;
+/// A planet's bulge swings a low orbit's plane round in weeks, so the cheapest transfer may have to stray from where
+/// the plot has it, to find the plane right. One that the player chose stays in its cell.
+const ROOMY: Slack = Slack { columns: 2.5, rows: &[0.0, -2.0, 2.0, -4.0, 4.0] };
+const TIGHT: Slack = Slack { columns: 0.5, rows: &[0.0] };
 /// So many dates are tried for leaving a body, and so many points of the orbit on each.
 const DATES: u32 = 48;
 const PHASES: u32 = 360;
 const FREEDOM: Freedom = [1.0; 4];
 const NONE_FOUND: &str = "No transfer was found then";
+
+/// How far a departure may move, and the shifts of the arrival that are tried.
+struct Slack {
+    columns: f64,
+    rows: &'static [f64],
+}
 
 pub(super) fn cheapest(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Option<f64>) -> Result<Burn, Error> {
     if let Some(parent) = trials.ephemeris.parent(trials.leg.body).filter(|parent| quarry.body() == Some(*parent)) {
@@ -34,7 +41,7 @@ pub(super) fn cheapest(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Opt
     };
     let best = (0..COLUMNS * ROWS).min_by(|a, b| cost(a).total_cmp(&cost(b)));
     let cell = best.filter(|cell| porkchop.departure_m_s[*cell] < IMPOSSIBLE_M_S).ok_or(NONE_FOUND)?;
-    fly(trials, &mut route, [cell % COLUMNS, cell / COLUMNS], SLACK_COLUMNS, altitude_m)
+    fly(trials, &mut route, [cell % COLUMNS, cell / COLUMNS], &ROOMY, altitude_m)
 }
 
 pub(super) fn chosen(
@@ -47,39 +54,39 @@ pub(super) fn chosen(
         return Err(format!("The porkchop plot has {COLUMNS} columns and {ROWS} rows").into());
     }
     let mut route = Route::new(trials, quarry, altitude_m)?;
-    fly(trials, &mut route, cell, 0.5, altitude_m)
+    fly(trials, &mut route, cell, &TIGHT, altitude_m)
 }
 
 fn fly(
     trials: &mut Trials,
     route: &mut Route,
     [column, row]: [usize; 2],
-    slack_columns: f64,
+    slack: &Slack,
     altitude_m: Option<f64>,
 ) -> Result<Burn, Error> {
     let (time, duration_s) = (route.departure(column), route.duration_s(row));
     let (arrival, gm) = (time.plus(duration_s), trials.body(route.centre).gm_m3_s2);
     let guess = if let Some(home) = route.home {
-        let slack_s = (slack_columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
-        let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
-        ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
-            let from = trials.ephemeris.state_from(route.centre, home, time);
-            route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
-        })
+        let slack_s = (slack.columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
+        let row_s = route.duration_s(1) - route.duration_s(0);
+        let tried = slack.rows.iter().map(|rows| arrival.plus(rows * row_s)).filter_map(|arrival| {
+            let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
+            let found = ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
+                let from = trials.ephemeris.state_from(route.centre, home, time);
+                route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
+            });
+            found.map(|(cost, burn)| (cost, burn, arrival))
+        });
+        tried.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, burn, arrival)| (burn, arrival))
     } else {
         let leg = trials.leg_at(trials.leg.clone(), time).ok_or(NONE_FOUND)?;
         let starts = route.phases(trials, time, leg.at(time), PHASES);
         let crossing = route.best_phase(trials, &starts, arrival).ok_or(NONE_FOUND)?;
         let leg = trials.leg_at(trials.leg.clone(), crossing.departure);
-        leg.map(|leg| Trials::impulse(&leg, crossing.departure, crossing.excess))
+        leg.map(|leg| (Trials::impulse(&leg, crossing.departure, crossing.excess), arrival))
     };
-    mend(
-        trials,
-        route.quarry,
-        guess.ok_or(NONE_FOUND)?,
-        FREEDOM,
-        &Arrival { time: arrival, altitude_m, eastwards: true },
-    )
+    let (guess, time) = guess.ok_or(NONE_FOUND)?;
+    mend(trials, route.quarry, guess, FREEDOM, &Arrival { time, altitude_m, eastwards: true })
 }
 
 /// From a body down to the one that it goes round, on half an ellipse.
@@ -95,7 +102,7 @@ fn descent(trials: &mut Trials, quarry: &mut Quarry, parent: usize, altitude_m: 
         let excess = state.angular_momentum().cross(state.position).unit() * speed - state.velocity;
         Some((excess, IMPATIENCE * excess.length() * time.since(first) / window_s))
     });
-    let guess = guess.ok_or(NONE_FOUND)?;
+    let (_, guess) = guess.ok_or(NONE_FOUND)?;
     let time = guess.time.plus(PI * axis_m * (axis_m / gm).sqrt());
     mend(trials, quarry, guess, FREEDOM, &Arrival { time, altitude_m, eastwards: false })
 }
@@ -108,13 +115,13 @@ fn leaving(gm: f64, position: Vector<Inertial>, excess: Vector<Inertial>) -> Vec
     excess * (root + 0.5) + up * (speed * (root - 0.5))
 }
 
-/// The cheapest burn within a span that leaves the vessel's body. `wanted` gives the excess velocity for a date, and
+/// The cheapest burn within a span that leaves the vessel's body, with all that it costs. `wanted` gives the excess velocity for a date, and
 /// what else that date costs.
 fn ejection(
     trials: &mut Trials,
     [first, last]: [Time; 2],
     mut wanted: impl FnMut(&mut Trials, Time) -> Option<(Vector<Inertial>, f64)>,
-) -> Option<Burn> {
+) -> Option<(f64, Burn)> {
     let (home, first) = (trials.leg.body, first.max(trials.earliest));
     let (gm, mut leg, mut best) = (trials.body(home).gm_m3_s2, trials.leg.clone(), None);
     for date in (0..DATES).map(|date| first.plus(last.since(first) * f64::from(date) / f64::from(DATES))) {
@@ -132,8 +139,8 @@ fn ejection(
             }
         }
     }
-    let (_, time, leg) = best?;
+    let (cost, time, leg) = best?;
     let (leg, (excess, _)) = (trials.leg_at(leg, time)?, wanted(trials, time)?);
     let State { position, velocity } = leg.at(time);
-    Some(Trials::impulse(&leg, time, leaving(gm, position, excess) - velocity))
+    Some((cost, Trials::impulse(&leg, time, leaving(gm, position, excess) - velocity)))
 }
