@@ -199,3 +199,15 @@ fn what_cannot_be_done_is_refused_with_the_reason() {
     let notices: Vec<_> = game.messages("a.mcap", "notice").iter().map(|notice| notice["text"].clone()).collect();
     assert_eq!(notices, ["There is no burn to fly", "Keeping station needs a lit engine, with propellant"]);
 }
+
+#[test]
+fn a_burn_near_the_ground_is_marked_and_left_to_the_player() {
+    let game = Game::new();
+    game.scenario("lander", "moon", "orbit = { periapsis_m = 1749e3, apoapsis_m = 1900e3, true_anomaly_deg = -70 }").orders(
+        "follow({ kind = 'circularise', at = 'periapsis' }) game.send({ kind = 'alarm', time = flight.time })",
+        "if what.kind == 'alarm' then assert(game.predict().burns[1].is_low) end
+        if what.kind == 'burn_ended' and what.left_m_s > 30 and not flight.guidance.orders.armed then game.succeed('') end",
+    );
+    let report = game.fly("start.toml --mod mod --for 2500 --warp 1000");
+    assert_eq!((&report["outcome"], &report["vessels"][0]["mass_kg"]), (&"success".into(), &1630.0.into()));
+}

@@ -147,3 +147,28 @@ fn a_bodys_path_is_one_turn_about_its_parent() {
         assert!(last.distance(start) < 0.1 * start.length(), "{body}");
     }
 }
+
+#[test]
+fn a_station_that_is_kept_is_predicted_as_its_kepler_orbit() {
+    let game = Game::new();
+    game.scenario("lander", "earth", LOW_ORBIT)
+        .orders("game.send({ kind = 'stage' }) game.send({ kind = 'keep_station', on = true })", "");
+    let world = world_after(&game, "--mod mod --for 1");
+    let until = Some(world.time.plus(world.vessels[0].orbit.period_s.unwrap()));
+    let (_, point) = end_of(&predict(Predict { until, ..Predict::planned(&sol(), &world).unwrap() })[0]);
+    assert!(point.distance(world.vessels[0].position_m.xyz) < 0.01);
+}
+
+#[test]
+fn a_target_counts_towards_the_size_of_a_part_and_stays_where_it_falls() {
+    for (target, is_falling) in [(LOW_ORBIT, false), ("position_m = [7e6, 0, 0]\nvelocity_m_s = [0, 0, 0]", true)] {
+        let both = format!(
+            "orbit = {{ periapsis_m = 3e8, true_anomaly_deg = 40 }}\n[[vessel]]\ncraft = 'probe'\nbody = 'earth'\n{target}"
+        );
+        let mut world = world_after(Game::new().scenario("probe", "earth", &both), "--for 0");
+        world.guidance.orders.target = Some(apsis_messages::Target::Vessel { id: world.vessels[1].id });
+        let parts = predict(Predict { until: Some(world.time.plus(1e7)), ..Predict::planned(&sol(), &world).unwrap() });
+        let [x, y, z, ..] = *parts.last().unwrap().goal_states.last().unwrap();
+        assert_eq!((parts.len() == 1, (DVec3::new(x, y, z).length() - 6371e3).abs() < 1.0), (is_falling, is_falling));
+    }
+}

@@ -19,7 +19,7 @@ fn at_any_warp(game: &Game, seconds: f64, warps: &[f64]) -> Value {
     let fly = |warp| game.fly(&format!("start.toml {modded} --for {seconds} --warp {warp} --record a.mcap"));
     let (first, events) = (fly(warps[0]), game.events("a.mcap"));
     for warp in &warps[1..] {
-        assert_eq!((&fly(*warp)["vessels"], &game.events("a.mcap")), (&first["vessels"], &events), "at {warp}");
+        assert_eq!((&fly(*warp), &game.events("a.mcap")), (&first, &events), "at {warp}");
     }
     first
 }
@@ -210,4 +210,41 @@ fn time_stops_at_the_end_of_the_calendar() {
     game.scenario("probe", "sun", "orbit = { periapsis_m = 2e11 }").orders("", "game.succeed(what.kind)");
     let report = game.dated("2200-01-01T12:00:00").fly("start.toml --mod mod --warp 1e7 --record a.mcap");
     assert_eq!((number(&report["elapsed_s"]), kinds(&game)), (86_400.0, vec!["calendar_ended".to_owned()]));
+}
+
+#[test]
+fn a_vessel_that_keeps_station_tumbles_and_meets_its_neighbour_alike_at_any_warp() {
+    let game = Game::new();
+    let both = "position_m = [7e6, 0, 0]\nvelocity_m_s = [0, 7546, 0]
+[[vessel]]\ncraft = 'probe'\nbody = 'earth'\nposition_m = [7000100, 0, 0]\nvelocity_m_s = [0, 7546, 0]";
+    game.scenario("lander", "earth", both).orders(
+        "game.send({ kind = 'stage' }) game.send({ kind = 'keep_station', on = true })
+        game.send({ kind = 'assist', on = false }) game.send({ kind = 'steer', pitch = 1, yaw = 0, roll = 1 })
+        game.send({ kind = 'alarm', time = time.plus(flight.time, 1) })",
+        "game.send({ kind = 'steer', pitch = 0, yaw = 0, roll = 0 })",
+    );
+    at_any_warp(&game, 3000.0, &[8.0, 1e7]);
+    assert_eq!(kinds(&game)[..3], ["ignition", "alarm", "approach"]);
+}
+
+#[test]
+fn holding_a_velocity_that_starts_at_nothing_turns_alike_at_any_warp() {
+    let game = Game::new();
+    let both =
+        format!("{LOW_ORBIT}\n[[vessel]]\ncraft = 'probe'\nbody = 'earth'\n{}", LOW_ORBIT.replace("136.6", "436.6"));
+    game.scenario("lander", "earth", &both).orders(
+        "game.send({ kind = 'target', target = { kind = 'vessel', id = 1 } })
+        game.send({ kind = 'hold', bearing = 'prograde', reference = 'target' })",
+        "",
+    );
+    at_any_warp(&game, 6000.0, &[30.0, 1e7]);
+}
+
+#[test]
+fn a_throttle_that_was_left_open_does_not_outlast_a_planned_burn() {
+    let game = Game::new();
+    game.scenario("lander", "earth", LOW_ORBIT)
+        .orders(&format!("{BURN} game.send({{ kind = 'throttle', level = 0.5 }})"), "");
+    let report = game.fly("start.toml --mod mod --for 1000 --warp 1000");
+    assert!((number(&report["vessels"][0]["mass_kg"]) - 1630.0 * (-900.0 / (320.0 * G0)).exp()).abs() < 1e-4);
 }

@@ -70,7 +70,7 @@
 
 ---@class Forecast
 ---@field marks Mark[]
----@field burns {ignition: Time, cutoff: Time, short_m_s: number}[]
+---@field burns {ignition: Time, cutoff: Time, short_m_s: number, is_low: boolean}[]
 ---@field time Time When the path ends.
 ---@field position_m Vector Where, from the vessel's present body.
 

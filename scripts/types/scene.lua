@@ -38,6 +38,7 @@
 ---@field index? integer A burn's place in the plan. For a mark on the planned path, the burns before it.
 ---@field length_s? number
 ---@field short_m_s? number What a burn falls short by.
+---@field is_low boolean Whether a burn is in air or near the ground.
 ---@field axes? [number, number][] Prograde, normal and radial, across and down.
 ---@field motion? [number, number] In shares of the picture's height each second.
 

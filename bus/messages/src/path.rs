@@ -135,6 +135,8 @@ data! {
         pub axes: [Vector<Inertial>; 3],
         /// What it falls short by, if the tanks run dry.
         pub short_m_s: f64,
+        /// Whether any of it is in air or near the ground, where only a pilot can fly it.
+        pub is_low: bool,
     }
 
     /// Asks the predictor for one turn of a body about its parent.
@@ -244,9 +246,10 @@ impl Predict {
     /// For the active vessel's path through its burns, towards its target.
     pub fn planned(system: &Arc<StarSystem>, world: &World) -> Option<Self> {
         let goal = world.guidance.orders.target.as_ref().and_then(|target| Goal::of(target, world));
+        let stays = world.guidance.orders.keeps_station && world.guidance.orders.burns.is_empty();
         Some(Self {
             system: system.clone(),
-            coast: Coast::planned(world)?,
+            coast: if stays { Coast::of(world.vessels.first()?, world.time) } else { Coast::planned(world)? },
             from: world.time,
             until: None,
             goal,
@@ -258,7 +261,7 @@ impl Predict {
 impl Devise {
     /// For the active vessel. Without a target, its own is taken.
     pub fn new(system: &Arc<StarSystem>, world: &World, aim: Aim, target: Option<&Target>) -> Option<Self> {
-        let Predict { system, coast, from, goal, .. } = Predict::planned(system, world)?;
+        let (Predict { system, from, goal, .. }, coast) = (Predict::planned(system, world)?, Coast::planned(world)?);
         Some(Self { system, coast, from, goal: target.map_or(goal, |target| Goal::of(target, world)), aim })
     }
 }

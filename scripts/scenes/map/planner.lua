@@ -190,6 +190,8 @@ local function outcome(frame)
     for _, pin in ipairs(frame.pins) do
         if (pin.short_m_s or 0) > 0 then
             return ("Burn %d runs dry %s short"):format(pin.index, format.speed(pin.short_m_s or 0)), theme.bad
+        elseif pin.is_low then
+            return ("Burn %d is too low to be flown for you"):format(pin.index), theme.bad
         elseif pin.kind == "closest_approach" and (pin.altitude_m or 0) < least_m then
             best, least_m = pin, pin.altitude_m or 0
         elseif (pin.kind == "impact" or pin.kind == "encounter") and least_m > -math.huge then

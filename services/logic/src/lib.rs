@@ -152,7 +152,9 @@ impl Core for Logic {
     }
 
     fn snapshot(&self) -> Result<Snapshot, Error> {
-        Snapshot::new(&self.state, &self.state)
+        // When the scripts last ran depends on the warp, which is no part of the hash.
+        let State { system, status, mission, autopilot_name, autopilot, released, last_update: _ } = &self.state;
+        Snapshot::new(&self.state, &(system, status, mission, autopilot_name, autopilot, released))
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use apsis_kernel::Error;
 use apsis_messages::{Happening, Time, VesselId, Work};
 
 use crate::vessel::{Regime, Vessel};
-use crate::{engines, turning};
+use crate::{engines, orders, turning};
 
 /// A leg that has been worked out, with the time in it at which the vessel must leave its rails.
 #[derive(Clone)]
@@ -62,6 +62,11 @@ pub(crate) fn state_at(vessel: &Vessel, time: Time) -> (usize, State) {
     (leg.body, leg.at(time))
 }
 
+/// The most that keeping station costs in the legs that have been worked out.
+pub(crate) fn dearest_m_s2(vessel: &Vessel) -> f64 {
+    vessel.ahead.iter().map(|ahead| ahead.leg.cost_m_s2).fold(0.0, f64::max)
+}
+
 /// Moves the vessel to `to`, which [`look_ahead`] has reached. Returns the stages that fell off, from `next_id` on.
 pub(crate) fn advance(
     vessel: &mut Vessel,
@@ -98,6 +103,7 @@ pub(crate) fn advance(
         rails.coast = coast;
     }
     if enters {
+        orders::take_over(vessel, to);
         vessel.activate();
         vessel.happenings.push(Happening::Entry);
     }

@@ -6,12 +6,11 @@ use apsis_messages::{Happening, Programme, Time, VesselId, Work};
 
 use crate::vessel::{Regime, Vessel};
 
-/// A drive with less than this left is dry: legs end on whole microseconds.
-const DREGS_S: f64 = 2e-6;
-
 /// Acts on what happened between two legs. The vessel already has its state at the tick's end.
 pub(crate) fn pass(vessel: &mut Vessel, [before, after]: [&Leg; 2], next_id: VesselId, debris: &mut Vec<Vessel>) {
     let (Some(old), Some(new)) = (&before.programme, &after.programme) else { return };
+    // A throttle that was left open while no engine was lit would take the burn over, and never close.
+    vessel.controls.throttle = 0.0;
     if !before.is_burning() && after.is_burning() {
         vessel.happenings.push(Happening::BurnStarted);
     }
@@ -41,7 +40,7 @@ pub(crate) fn pass(vessel: &mut Vessel, [before, after]: [&Leg; 2], next_id: Ves
 /// Brings the tanks, the load and what is left of a burn up to a programme as it stands `now`.
 pub(crate) fn account(vessel: &mut Vessel, programme: &Programme, cost_m_s2: f64, gm: f64, now: Time) {
     let Some(drive) = programme.drives.first() else { return };
-    let is_dry = drive.burn_s - programme.used_s < DREGS_S;
+    let is_dry = programme.work == Work::Waiting && apsis_astro::is_dry(programme);
     drain(vessel, if is_dry { drive.burn_s } else { programme.used_s }, is_dry);
     vessel.felt_m_s2 = cost_m_s2;
     if let (Work::Burning { direction, throttle, left_m_s }, Some(burn)) = (programme.work, programme.burns.first()) {

@@ -9,7 +9,7 @@ use glam::DVec3;
 use crate::vessel::{Regime, Vessel};
 use crate::{orders, steering};
 
-/// A slower velocity gives no direction to hold.
+/// Off rails, a slower velocity gives no direction to hold.
 const SLOWEST_M_S: f64 = 0.01;
 
 /// One vessel's state from another's.
@@ -31,6 +31,18 @@ fn target(own: &Vessel, all: &[Vessel], now: Time, ephemeris: &mut Ephemeris) ->
     }
 }
 
+/// Whether the burn or the target that its held bearing is taken from is gone.
+pub(crate) fn has_lost_bearing(own: &Vessel, all: &[Vessel], now: Time, ephemeris: &mut Ephemeris) -> bool {
+    match (own.orders.hold, own.orders.reference) {
+        (None, _) => false,
+        (Some(Bearing::Burn), _) => own.orders.burns.first().is_none_or(|burn| burn.components() == DVec3::ZERO),
+        (Some(Bearing::Target | Bearing::AntiTarget), _) | (_, Reference::Target) => {
+            target(own, all, now, ephemeris).is_none()
+        }
+        _ => false,
+    }
+}
+
 /// The bearing that a vessel is to turn its nose to, and the direction of that.
 pub(crate) fn aim(
     own: &Vessel,
@@ -48,7 +60,8 @@ pub(crate) fn aim(
             Reference::Surface => own.velocity - Orientation::of(body, now).velocity_at(own.position),
             Reference::Target => -target?.velocity,
         };
-        (velocity.length() > SLOWEST_M_S).then(|| orbit_axes(State { velocity, ..own.state() })[index])
+        let slowest = if let Regime::Rails(_) = own.regime { 0.0 } else { SLOWEST_M_S };
+        (velocity.length() > slowest).then(|| orbit_axes(State { velocity, ..own.state() })[index])
     };
     let direction = match bearing {
         Bearing::Prograde => axis(0)?,

@@ -48,7 +48,9 @@ pub(crate) fn next_threat(pair: [&Vessel; 2], [first, last]: [Time; 2], ephemeri
         return None;
     }
     let reach_m = pair[0].reach_m() + pair[1].reach_m();
-    let push = if pair.iter().any(|vessel| vessel.is_burning()) { HARDEST_M_S2 } else { 1e-9 };
+    // A cost is the mean over a leg, and its peak is higher.
+    let push = |vessel: &Vessel| if vessel.is_burning() { HARDEST_M_S2 } else { 4.0 * coasting::dearest_m_s2(vessel) };
+    let push = push(pair[0]) + push(pair[1]) + 1e-9;
     let mut time = first;
     while time <= last {
         let [(home, own), (away, other)] = pair.map(|vessel| coasting::state_at(vessel, time));

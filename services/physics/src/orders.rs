@@ -68,6 +68,13 @@ pub(crate) fn appointment(vessel: &Vessel, now: Time) -> Option<Time> {
 }
 
 pub(crate) fn drop_overdue(vessel: &mut Vessel, now: Time) {
+    // In air or near the ground it cannot fly a burn, and to fly it late could be worse than not at all.
+    let is_missed =
+        |burn: &&Burn| vessel.orders.armed && !matches!(vessel.regime, Regime::Rails(_)) && burn.time <= now;
+    if let Some(left_m_s) = vessel.orders.burns.first().filter(is_missed).map(|burn| burn.components().length()) {
+        vessel.happenings.push(Happening::BurnEnded { left_m_s });
+        vessel.orders.armed = false;
+    }
     while expiry(vessel).is_some_and(|time| time <= now) {
         drop_first(vessel);
     }
@@ -79,7 +86,7 @@ fn drop_first(vessel: &mut Vessel) {
     vessel.unlock();
 }
 
-/// The player's hand on the controls ends a burn that the vessel is flying, and leaves the rest of it to them.
+/// Ends a burn that the vessel is flying or turning for, and leaves the rest of it to the player.
 pub(crate) fn take_over(vessel: &mut Vessel, now: Time) {
     if is_committed(vessel, now) {
         let left_m_s = vessel.orders.burns.first().map_or(0.0, |burn| burn.components().length());

@@ -117,6 +117,9 @@ impl Flight {
     /// Works out where each vessel is to point, and turns those that are locked on to that.
     fn take_aim(&mut self, surroundings: &mut Surroundings) {
         for index in 0..self.vessels.len() {
+            if guidance::has_lost_bearing(&self.vessels[index], &self.vessels, self.time, &mut surroundings.ephemeris) {
+                self.vessels[index].orders.hold = None;
+            }
             let aim = guidance::aim(&self.vessels[index], &self.vessels, self.time, &mut surroundings.ephemeris);
             let vessel = &mut self.vessels[index];
             vessel.aim = aim;

@@ -19,6 +19,9 @@ pub(crate) struct Tumble {
     since: Time,
     attitude: Rotation<VesselFixed, Inertial>,
     spin: Vector<VesselFixed>,
+    /// The share of the spin about its own axis that is not coning. It is fixed here, since keeping station burns fuel.
+    #[serde(default)]
+    rolling: f64,
 }
 
 /// The nose follows a bearing, and the roll stays as it was against a direction among the stars.
@@ -62,10 +65,12 @@ pub(crate) fn turn(vessel: &mut Vessel, from: Time, to: Time) {
             (vessel.spin, vessel.held) = (Vector::ZERO, None);
         }
     } else if vessel.spin != Vector::ZERO {
-        let start = rails.tumble.unwrap_or(Tumble { since: from, attitude: vessel.attitude, spin: vessel.spin });
         // A symmetric top cones round its angular momentum, and rolls about its own axis besides.
         let moments = vessel.mass.moments();
-        let roll = Vector::Y * (start.spin.xyz.y * (1.0 - moments.y / moments.x.midpoint(moments.z)));
+        let rolling = 1.0 - moments.y / moments.x.midpoint(moments.z);
+        let start =
+            rails.tumble.unwrap_or(Tumble { since: from, attitude: vessel.attitude, spin: vessel.spin, rolling });
+        let roll = Vector::Y * (start.spin.xyz.y * start.rolling);
         let seconds = to.since(start.since);
         vessel.attitude = start.attitude.turned((start.spin - roll) * seconds).turned(roll * seconds);
         vessel.spin = Vector::new(DQuat::from_scaled_axis(-roll.xyz * seconds) * start.spin.xyz);

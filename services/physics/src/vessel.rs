@@ -186,7 +186,8 @@ impl Vessel {
     pub(crate) fn needs_every_step(&self) -> bool {
         match self.regime {
             Regime::Active { .. } => true,
-            Regime::Rails(_) => steering::is_turning(self),
+            // A bearing that has no direction yet may have one after any step.
+            Regime::Rails(_) => steering::is_turning(self) || (self.orders.hold.is_some() && self.aim.is_none()),
             Regime::Resting { .. } => false,
         }
     }

@@ -35,7 +35,7 @@ impl Predictor {
     fn ephemeris(&mut self, system: &Arc<StarSystem>, from: Time) -> Result<&mut Ephemeris, Error> {
         check_time(system, from)?;
         self.ephemeris.take_if(|ephemeris| ephemeris.system() != system);
-        Ok(self.ephemeris.get_or_insert_with(|| Ephemeris::new(system.clone())))
+        Ok(self.ephemeris.get_or_insert_with(|| Ephemeris::new(system.clone()).with_long_memory()))
     }
 }
 

@@ -33,7 +33,7 @@ pub(crate) fn find(
     };
     let mut marks = Vec::new();
 
-    let eccentricity = first.velocity.cross(first.angular_momentum()) / body.gm_m3_s2 - first.position.unit();
+    let eccentricity = first.eccentricity(body.gm_m3_s2);
     for (time, is_periapsis) in leg.changes(|time| leg.at(time).recedes()) {
         if is_periapsis && span.contains(&time) && std::mem::take(&mut progress.is_arriving) {
             marks.push(mark(MarkKind::Encounter, time));

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use apsis_astro::{Ephemeris, Leg, State, burn_axes, calendar, ignition_of, osculating_orbit};
+use apsis_astro::{Ephemeris, Leg, State, burn_axes, calendar, ignition_of, osculating_orbit, rails_floor_m};
 use apsis_kernel::Error;
 use apsis_messages::{FlownBurn, Path, Predict, Programme, Progress, Stretch, Time, Vector};
 
@@ -59,14 +59,15 @@ pub(crate) fn path(ephemeris: &mut Ephemeris, request: &Predict) -> Result<Path,
 impl Plot<'_> {
     fn follow(&mut self, mut leg: Leg) {
         self.note_burn(self.request.coast.programme.as_deref(), &leg);
-        for count in 0.. {
-            if let Some(quarry) = &mut self.quarry {
-                quarry.forget_before(self.ephemeris, leg.start.max(self.request.from));
-            }
-            if (count >= LEGS_PER_PART || self.path.times.len() >= POINTS_PER_PART) && !leg.is_burning() {
+        let mut count = 0;
+        loop {
+            let now = leg.start.max(self.request.from);
+            count += 1 + self.quarry.as_mut().map_or(0, |quarry| quarry.forget_before(self.ephemeris, now));
+            let is_full = count > LEGS_PER_PART || self.path.times.len() >= POINTS_PER_PART;
+            if is_full && !leg.is_burning() && leg.start > self.request.coast.time {
                 self.path.next = Some(Box::new(Predict {
                     coast: leg.coast(self.ephemeris),
-                    from: leg.start.max(self.request.from),
+                    from: now,
                     goal: self.quarry.as_ref().map(|quarry| quarry.goal(self.ephemeris)),
                     progress: Some(self.progress.clone()),
                     ..self.request.clone()
@@ -93,7 +94,8 @@ impl Plot<'_> {
             let gm = self.ephemeris.system().bodies[leg.body].gm_m3_s2;
             let axes = burn_axes(gm, leg.at(leg.start), leg.start, planned.time);
             let index = self.progress.burns_done;
-            self.burn = Some(FlownBurn { index, ignition: leg.start, cutoff: leg.start, axes, short_m_s: 0.0 });
+            self.burn =
+                Some(FlownBurn { index, ignition: leg.start, cutoff: leg.start, axes, short_m_s: 0.0, is_low: false });
         }
         if let Some(short_m_s) = leg.cutoff_m_s {
             self.path.burns.extend(self.burn.take().map(|burn| FlownBurn { cutoff: leg.start, short_m_s, ..burn }));
@@ -108,6 +110,9 @@ impl Plot<'_> {
         let body = &self.request.system.bodies[leg.body];
         let start = leg.start.max(self.request.from);
         let impact = leg.descends_below(body.radius_m);
+        if let Some(burn) = &mut self.burn {
+            burn.is_low |= leg.descends_below(rails_floor_m(body)).is_some();
+        }
         let stop = self.request.until.unwrap_or(self.calendar_end).min(self.calendar_end);
         let last = impact.unwrap_or(leg.end).min(stop).max(start);
         let has_burns = leg.programme.as_ref().is_some_and(|programme| !programme.burns.is_empty());

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use apsis_astro::{Ephemeris, Leg, State};
+use apsis_astro::{Ephemeris, Leg, State, osculating_orbit};
 use apsis_kernel::Error;
-use apsis_messages::{Goal, Time};
+use apsis_messages::{Goal, Time, Vector};
 
 use crate::{first_leg, index_of};
 
@@ -14,11 +14,16 @@ pub(crate) enum Quarry {
     Vessel(VecDeque<Leg>),
 }
 
+fn impact(ephemeris: &Ephemeris, leg: &Leg) -> Option<Time> {
+    leg.descends_below(ephemeris.system().bodies[leg.body].radius_m)
+}
+
+/// The leg that covers a time, or that in which the vessel has met the ground.
 fn leg_at<'a>(legs: &'a mut VecDeque<Leg>, ephemeris: &mut Ephemeris, time: Time) -> &'a Leg {
-    while let Some(last) = legs.back().filter(|last| last.end <= time) {
+    while let Some(last) = legs.back().filter(|last| last.end <= time && impact(ephemeris, last).is_none()) {
         legs.push_back(last.next(ephemeris));
     }
-    &legs[legs.partition_point(|leg| leg.end <= time)]
+    &legs[legs.partition_point(|leg| leg.end <= time).min(legs.len() - 1)]
 }
 
 impl Quarry {
@@ -50,12 +55,16 @@ impl Quarry {
         }
     }
 
+    /// A vessel stays where it has met the ground.
     pub(crate) fn state_from(&mut self, ephemeris: &mut Ephemeris, origin: usize, time: Time) -> State {
         match self {
             Self::Body(body) => ephemeris.state_from(origin, *body, time),
             Self::Vessel(legs) => {
                 let leg = leg_at(legs, ephemeris, time);
-                ephemeris.state_from(origin, leg.body, time) + leg.at(time)
+                let fallen = impact(ephemeris, leg).filter(|impact| *impact < time);
+                let own = fallen
+                    .map_or(leg.at(time), |impact| State { position: leg.at(impact).position, ..State::default() });
+                ephemeris.state_from(origin, leg.body, time) + own
             }
         }
     }
@@ -71,10 +80,23 @@ impl Quarry {
         turns.into_iter().filter_map(|(time, recedes)| recedes.then_some(time)).collect()
     }
 
-    pub(crate) fn forget_before(&mut self, ephemeris: &mut Ephemeris, time: Time) {
-        if let Self::Vessel(legs) = self {
-            leg_at(legs, ephemeris, time);
-            legs.retain(|leg| leg.end > time);
+    /// Returns how many legs that was.
+    pub(crate) fn forget_before(&mut self, ephemeris: &mut Ephemeris, time: Time) -> usize {
+        let (Self::Vessel(legs), mut count) = (self, 0) else { return 0 };
+        while legs[0].end <= time && impact(ephemeris, &legs[0]).is_none() {
+            let first_end = legs[0].end;
+            leg_at(legs, ephemeris, first_end);
+            legs.pop_front();
+            count += 1;
         }
+        count
+    }
+
+    /// Whether it is a vessel whose orbit meets the ground.
+    pub(crate) fn is_falling(&self, ephemeris: &Ephemeris) -> bool {
+        let Self::Vessel(legs) = self else { return false };
+        let (body, state) = (&ephemeris.system().bodies[legs[0].body], legs[0].at(legs[0].start));
+        let orbit = osculating_orbit(body.gm_m3_s2, state.position, state.velocity, Vector::Z);
+        orbit.periapsis_m < body.radius_m && orbit.time_to_periapsis_s >= 0.0
     }
 }

@@ -26,6 +26,7 @@ pub(crate) struct Pin {
     pub(crate) index: Option<u32>,
     pub(crate) length_s: Option<f64>,
     pub(crate) short_m_s: Option<f64>,
+    pub(crate) is_low: bool,
     pub(crate) axes: Option<[[f64; 2]; 3]>,
     pub(crate) motion: Option<[f64; 2]>,
 }

@@ -308,6 +308,7 @@ class FlownBurn(TypedDict):
     cutoff: Time
     axes: list[Vector]
     short_m_s: float
+    is_low: bool
 
 class Forces(TypedDict):
     vessel: VesselId

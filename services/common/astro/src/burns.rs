@@ -81,6 +81,14 @@ pub(crate) struct Thrust {
     pub(crate) lasts_s: f64,
 }
 
+impl Thrust {
+    /// A leg is whole microseconds, and the last of a burn still gives exactly what was left.
+    pub(crate) fn fitted_to(self, seconds: f64) -> Self {
+        let share = if (self.lasts_s - seconds).abs() < 1e-6 { self.lasts_s / seconds } else { 1.0 };
+        Self { force_n: self.force_n * share, flow_kg_s: self.flow_kg_s * share, ..self }
+    }
+}
+
 pub(crate) fn thrust(programme: &Programme) -> Option<Thrust> {
     let (Work::Burning { direction, throttle, left_m_s }, drive) = (programme.work, programme.drives.first()?) else {
         return None;
@@ -114,6 +122,11 @@ pub(crate) fn spend(programme: &mut Programme, seconds: f64, cost_m_s2: f64) {
     };
 }
 
+/// Whether the engines that are lit have nothing left.
+pub fn is_dry(programme: &Programme) -> bool {
+    programme.drives.first().is_none_or(|drive| drive.burn_s - programme.used_s < SPENT_S)
+}
+
 /// Lights, stages and cuts off as is due between two legs. Returns what was left of a burn that has just ended.
 pub(crate) fn attend(programme: &mut Programme, gm: f64, state: &mut State, now: Time) -> Option<f64> {
     if ignition_of(programme).is_some_and(|ignition| ignition <= now) {
@@ -124,8 +137,6 @@ pub(crate) fn attend(programme: &mut Programme, gm: f64, state: &mut State, now:
             Work::Burning { direction: delta_v.unit(), throttle: throttle_for(programme, left_m_s), left_m_s };
     }
     let Work::Burning { direction, left_m_s, .. } = programme.work else { return None };
-    let is_dry =
-        |programme: &Programme| programme.drives.first().is_none_or(|drive| drive.burn_s - programme.used_s < SPENT_S);
     while left_m_s > SPENT_M_S && is_dry(programme) && programme.drives.len() > 1 {
         programme.drives.remove(0);
         let Drive { shift_m, kick_m_s, .. } = programme.drives[0];

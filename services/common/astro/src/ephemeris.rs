@@ -21,7 +21,7 @@ const RANGE_S: f64 = 200.0 * 365.25 * 86_400.0;
 const MOST_PIECES: i64 = 250_000;
 /// Pieces between the states that are kept for good. A piece that was dropped is made again from the last of them.
 const PIECES_PER_CHECKPOINT: u64 = 64;
-/// Eleven years of the solar system, in 10 MB.
+/// Ten years of the solar system, in 10 MB.
 const PIECES_KEPT: usize = 1024;
 /// A piece spans this many radians of the fastest orbit, where that is at its fastest.
 const PIECE_ANGLE: f64 = 1.0;
@@ -49,6 +49,7 @@ pub(crate) struct Neighbour<Where> {
 pub struct Ephemeris {
     system: Arc<StarSystem>,
     piece_us: i64,
+    pieces_kept: usize,
     families: Vec<Family>,
     /// For each body: its family, its parent, and the radius of its sphere of influence.
     family_of: Vec<usize>,
@@ -110,6 +111,7 @@ impl Ephemeris {
         let start: Vec<_> = families.iter().map(|family| start_state(&bodies[family.head])).collect();
         Self {
             piece_us: piece_us(&system),
+            pieces_kept: PIECES_KEPT,
             spheres_m: bodies.iter().zip(&parents).map(sphere_m).collect(),
             checkpoints: BTreeMap::from([((false, 0), start.clone()), ((true, 0), start)]),
             pieces: BTreeMap::new(),
@@ -119,6 +121,11 @@ impl Ephemeris {
             parents,
             system,
         }
+    }
+
+    /// Keeps eight times as much, for one who goes over the same decades again and again.
+    pub fn with_long_memory(self) -> Self {
+        Self { pieces_kept: 8 * PIECES_KEPT, ..self }
     }
 
     pub fn system(&self) -> &Arc<StarSystem> {
@@ -293,7 +300,7 @@ impl Ephemeris {
             if wanted - count < PIECES_PER_CHECKPOINT && self.pieces.insert(place, pieces).is_none() {
                 self.oldest_first.push_back(place);
             }
-            if self.oldest_first.len() > PIECES_KEPT {
+            if self.oldest_first.len() > self.pieces_kept {
                 self.oldest_first.pop_front().and_then(|oldest| self.pieces.remove(&oldest));
             }
         }

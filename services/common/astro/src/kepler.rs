@@ -24,9 +24,9 @@ pub fn osculating_orbit(
     velocity: Vector<Inertial>,
     pole: Vector<Inertial>,
 ) -> Orbit {
+    let towards_periapsis = State { position, velocity }.eccentricity(gm).xyz;
     let (position, velocity, pole) = (position.xyz, velocity.xyz, pole.xyz.normalize_or(DVec3::Z));
     let (radius, momentum) = (position.length(), position.cross(velocity));
-    let towards_periapsis = velocity.cross(momentum) / gm - position / radius;
     let eccentricity = towards_periapsis.length();
     let periapsis_m = momentum.length_squared() / gm / (1.0 + eccentricity);
 

@@ -93,6 +93,7 @@ impl Leg {
         let end = programme.as_deref().and_then(burns::ignition_of).map_or(end, |ignition| end.min(ignition));
         let mut end = end.min(ephemeris.piece_end(start)).max(Time(start.0 + 1));
 
+        let thrust = thrust.map(|thrust| thrust.fitted_to(end.since(start)));
         let keeper = programme.as_deref().filter(|programme| programme.work == Work::KeepingStation);
         let (piece, lowest_m, cost_m_s2) =
             wide!(integrate(ephemeris, (body, start, state), end.since(start), thrust, keeper.is_some()));
@@ -187,7 +188,7 @@ fn natural_length_s(
     let bodies = &ephemeris.system().bodies;
     let (gm, radius) = (bodies[centre].gm_m3_s2, state.position.length());
     let push = thrust.map_or(0.0, |thrust| thrust.force_n.length() / thrust.mass_kg);
-    let eccentricity = (state.velocity.cross(state.angular_momentum()) / gm - state.position / radius).length();
+    let eccentricity = state.eccentricity(gm).length();
     let roundness = if thrust.is_some() { 0.0 } else { (1.0 - 4.0 * eccentricity).max(0.0) };
     let mut length_s = ANGLE_OF_A_MOON / ephemeris.fastest_moon(centre);
     for other in neighbours {

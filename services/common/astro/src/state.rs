@@ -15,6 +15,11 @@ impl State {
         self.position.cross(self.velocity)
     }
 
+    /// Points at periapsis, about a point mass at the origin. Its length is the eccentricity.
+    pub fn eccentricity(self, gm: f64) -> Vector<Inertial> {
+        self.velocity.cross(self.angular_momentum()) / gm - self.position / self.position.length()
+    }
+
     /// Whether the distance from the origin is growing.
     pub fn recedes(self) -> bool {
         self.position.dot(self.velocity) > 0.0

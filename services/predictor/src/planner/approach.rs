@@ -5,19 +5,20 @@ use apsis_kernel::Error;
 use apsis_messages::{Body, Burn, Inertial, Time, Vector};
 use glam::DVec3;
 
-use super::trial::{Freedom, Trials};
+use super::trial::{Freedom, HORIZON_S, Trials};
 use crate::quarry::Quarry;
 
 /// A vessel is aimed this far to one side of another, so that it does not hit it.
 const ASIDE_M: f64 = 100.0;
+/// A periapsis is met within the first, or on a long way within the second for each second of that.
 const TOLERANCE_M: f64 = 20.0;
+const TOLERANCE_M_S: f64 = 2e-7;
 /// The usual periapsis is above air and ground by this share of the radius.
 const CLEARANCE: f64 = 0.05;
 /// A correction is made this long after the soonest that it could be.
 const CORRECTION_DELAY_S: f64 = 60.0;
-/// Where no time of arrival is known, a path is searched for this many of its turns, and no longer than this.
+/// Where no time of arrival is known, a path is searched for this many of its turns.
 const TURNS_SEARCHED: f64 = 1.2;
-const LONGEST_S: f64 = 60.0 * 365.25 * 86_400.0;
 
 /// From the body's centre.
 pub(super) fn periapsis_m(body: &Body, altitude_m: Option<f64>) -> Result<f64, Error> {
@@ -43,7 +44,7 @@ pub(super) fn closest(
         let own_s = trials.period_s(leg.body, leg.at(leg.start));
         let theirs_s = if theirs.position.length() > 0.0 { trials.period_s(centre, theirs) } else { 0.0 };
         // In a closed orbit about the target's own centre, the vessel's turns are what count.
-        after.plus((TURNS_SEARCHED * if leg.body == centre { own_s } else { theirs_s }).min(LONGEST_S))
+        after.plus((TURNS_SEARCHED * if leg.body == centre { own_s } else { theirs_s }).min(HORIZON_S))
     });
     let mut best: Option<(Time, State)> = None;
     trials.search(leg, until, |ephemeris, leg| {
@@ -72,7 +73,7 @@ fn flyby_miss(gm: f64, seen: State, periapsis_m: f64, pole: Option<Vector<Inerti
     let speed_there =
         (seen.velocity.dot(seen.velocity) + 2.0 * gm * (1.0 / periapsis_m - 1.0 / radius)).max(1e-6).sqrt();
     let Some(pole) = pole else { return DVec3::X * (momentum.length() / speed_there - periapsis_m) };
-    let eccentricity = seen.velocity.cross(momentum) / gm - seen.position / radius;
+    let eccentricity = seen.eccentricity(gm);
     let cos = 1.0 / eccentricity.length().max(1.0);
     let inbound = eccentricity.unit() * cos + momentum.cross(eccentricity).unit() * (1.0 - cos * cos).sqrt();
     let across = inbound.cross(pole).unit();
@@ -109,7 +110,8 @@ pub(super) fn mend(
     }
     let pole = arrival.eastwards.then(|| pole_of(body, arrival.time));
     let until = arrival.time.plus(arrival.time.since(guess.time) / 2.0);
-    trials.refine(guess, freedom, TOLERANCE_M, |trials, leg| {
+    let tolerance_m = TOLERANCE_M.max(TOLERANCE_M_S * arrival.time.since(guess.time));
+    trials.refine(guess, freedom, tolerance_m, |trials, leg| {
         closest(trials, leg, quarry, Some(until)).map(|(_, seen)| flyby_miss(gm, seen, periapsis_m, pole))
     })
 }

@@ -23,6 +23,10 @@ pub(crate) fn advise(ephemeris: &mut Ephemeris, request: &Devise) -> Result<Advi
     }
     let quarry = Quarry::new(ephemeris, request.goal.as_ref())?.ok_or("Choose a target first");
     let trials = &mut Trials::after_plan(ephemeris, request)?;
+    let quarry = quarry.and_then(|mut quarry| {
+        quarry.forget_before(trials.ephemeris, trials.leg.start);
+        if quarry.is_falling(trials.ephemeris) { Err("The target is going to hit the ground") } else { Ok(quarry) }
+    });
     burns.push(match request.aim {
         Aim::Circularise { at } => nearby::circularise(trials, at, quarry.ok().and_then(|quarry| quarry.body()))?,
         Aim::MatchPlanes => nearby::match_planes(trials, &mut quarry?)?,

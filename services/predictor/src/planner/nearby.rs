@@ -5,12 +5,10 @@ use apsis_kernel::Error;
 use apsis_messages::{Apsis, Burn, Time, Vector};
 
 use super::approach::closest;
-use super::trial::Trials;
+use super::trial::{HORIZON_S, Trials};
 use crate::marks::degrees_between;
 use crate::quarry::Quarry;
 
-/// An apsis or a node is looked for this far ahead.
-const HORIZON_S: f64 = 60.0 * 365.25 * 86_400.0;
 /// The later of two nodes is chosen only if it costs less than this share of the first.
 const WORTH_WAITING: f64 = 0.8;
 
@@ -42,11 +40,7 @@ pub(super) fn circularise(trials: &mut Trials, at: Apsis, target: Option<usize>)
         (legs, after) = (leg, time);
     };
     trials.refine(guess, [1.0, 0.0, 1.0, 0.0], 1e-7, |trials, leg| {
-        let state = leg.at(leg.start);
-        Some(
-            (state.velocity.cross(state.angular_momentum()) / trials.body(leg.body).gm_m3_s2 - state.position.unit())
-                .xyz,
-        )
+        Some(leg.at(leg.start).eccentricity(trials.body(leg.body).gm_m3_s2).xyz)
     })
 }
 

@@ -42,6 +42,12 @@ pub(super) struct Crossing {
     pub(super) arrival_m_s: f64,
 }
 
+/// Half of the ellipse between two distances.
+pub(super) fn hohmann_s(gm: f64, from_m: f64, to_m: f64) -> f64 {
+    let axis_m = from_m.midpoint(to_m);
+    PI * axis_m * (axis_m / gm).sqrt()
+}
+
 /// The burn between a circle and the hyperbola that touches it.
 fn escape_m_s((gm, radius_m): (f64, f64), excess_m_s: f64) -> f64 {
     (excess_m_s * excess_m_s + 2.0 * gm / radius_m).sqrt() - (gm / radius_m).sqrt()
@@ -69,8 +75,8 @@ impl<'a> Route<'a> {
         let own = home.map_or(trials.leg.at(trials.leg.start), |home| trials.ephemeris.state_from(centre, home, first));
         let theirs = quarry.state_from(trials.ephemeris, centre, first);
         let [own_s, theirs_s] = [own, theirs].map(|state| trials.period_s(centre, state));
-        let axis_m = own.position.length().midpoint(theirs.position.length());
-        let hohmann_s = PI * axis_m * (axis_m / trials.body(centre).gm_m3_s2).sqrt();
+        let gm = trials.body(centre).gm_m3_s2;
+        let hohmann_s = hohmann_s(gm, own.position.length(), theirs.position.length());
         // A moon comes through the plane of a low orbit twice a turn, and is cheap to reach only then.
         let alignment_s = if centre != 0 && home.is_none() { 0.6 * theirs_s } else { 0.0 };
         let synodic_s = 1.05 / (1.0 / own_s - 1.0 / theirs_s).abs();

@@ -1,13 +1,11 @@
 //! From a cell of the porkchop plot to the burn that flies it.
 
-use std::f64::consts::PI;
-
 use apsis_astro::{State, conic_after};
 use apsis_kernel::Error;
 use apsis_messages::{Burn, Inertial, Time, Vector};
 
 use super::approach::{Arrival, mend, periapsis_m};
-use super::porkchop::{COLUMNS, IMPOSSIBLE_M_S, ROWS, Route};
+use super::porkchop::{COLUMNS, IMPOSSIBLE_M_S, ROWS, Route, hohmann_s};
 use super::trial::{Freedom, Trials};
 use crate::quarry::Quarry;
 
@@ -94,7 +92,7 @@ fn descent(trials: &mut Trials, quarry: &mut Quarry, parent: usize, altitude_m: 
     let (home, first) = (trials.leg.body, trials.earliest);
     let (gm, low_m) = (trials.body(parent).gm_m3_s2, periapsis_m(trials.body(parent), altitude_m)?);
     let now = trials.ephemeris.state_from(parent, home, first);
-    let (axis_m, window_s) = (now.position.length().midpoint(low_m), trials.period_s(parent, now) / 2.0);
+    let window_s = trials.period_s(parent, now) / 2.0;
     let guess = ejection(trials, [first, first.plus(window_s)], |trials, time| {
         let state = trials.ephemeris.state_from(parent, home, time);
         let high_m = state.position.length();
@@ -103,7 +101,7 @@ fn descent(trials: &mut Trials, quarry: &mut Quarry, parent: usize, altitude_m: 
         Some((excess, IMPATIENCE * excess.length() * time.since(first) / window_s))
     });
     let (_, guess) = guess.ok_or(NONE_FOUND)?;
-    let time = guess.time.plus(PI * axis_m * (axis_m / gm).sqrt());
+    let time = guess.time.plus(hohmann_s(gm, now.position.length(), low_m));
     mend(trials, quarry, guess, FREEDOM, &Arrival { time, altitude_m, eastwards: false })
 }
 
@@ -115,8 +113,8 @@ fn leaving(gm: f64, position: Vector<Inertial>, excess: Vector<Inertial>) -> Vec
     excess * (root + 0.5) + up * (speed * (root - 0.5))
 }
 
-/// The cheapest burn within a span that leaves the vessel's body, with all that it costs. `wanted` gives the excess velocity for a date, and
-/// what else that date costs.
+/// The cheapest burn within a span that leaves the vessel's body, with all that it costs. `wanted` gives the excess
+/// velocity for a date, and what else that date costs.
 fn ejection(
     trials: &mut Trials,
     [first, last]: [Time; 2],

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use apsis_astro::{Ephemeris, Leg, State, burn_of, calendar, orbit_axes, osculating_orbit, seconds_for};
 use apsis_kernel::Error;
-use apsis_messages::{Body, Burn, Coast, Devise, Inertial, Programme, Time, Vector};
+use apsis_messages::{Body, Burn, Coast, Devise, Inertial, Programme, Time, Vector, Work};
 use glam::{DMat3, DVec3, DVec4};
 
 use crate::first_leg;
@@ -14,6 +14,8 @@ use crate::first_leg;
 const NOTICE_S: f64 = 15.0;
 /// No search follows a path for more legs. It is twenty years of low orbit.
 const MOST_LEGS: usize = 600_000;
+/// Nor further ahead than this.
+pub(super) const HORIZON_S: f64 = 60.0 * 365.25 * 86_400.0;
 const MOST_ITERATIONS: usize = 40;
 /// The change by which slopes are found, as a share of a variable's freedom.
 const NUDGE: f64 = 2e-3;
@@ -96,7 +98,7 @@ impl<'a> Trials<'a> {
 
     /// The leg that starts at a burn's cutoff.
     fn fly(&mut self, burn: Burn) -> Option<Leg> {
-        let programme = Some(Arc::new(Programme { burns: vec![burn], ..self.programme() }));
+        let programme = Some(Arc::new(Programme { burns: vec![burn], work: Work::Waiting, ..self.programme() }));
         let first = Leg::new(self.ephemeris, &Coast { programme, ..self.leg.coast(self.ephemeris) })?;
         let cutoff = self.search(first, self.calendar_end, |_, leg| leg.cutoff_m_s.map(|_| leg.clone()));
         cutoff.filter(|leg| leg.cutoff_m_s == Some(0.0))
@@ -141,7 +143,7 @@ impl<'a> Trials<'a> {
             let Some(better) = tried.find(|(_, after)| after.length() < missed.length()) else { break };
             (change, missed) = better;
         }
-        // A burn's length is whole microseconds, which can keep it from the last of the tolerance.
+        // A burn starts on a whole microsecond, which can keep it from the last of the tolerance.
         if missed.length() <= 100.0 * tolerance { Ok(burn(change)) } else { Err(lost.into()) }
     }
 }

@@ -65,7 +65,11 @@ impl Map {
         let (system, world) = (ephemeris.system().clone(), &sheet.moment.world);
         let (vessel, has_burns) = (&world.vessels[0], !world.guidance.orders.burns.is_empty());
         let planned = Predict::planned(&system, world).filter(|_| vessel.situation.is_aloft());
-        let coast = if has_burns { Coast::released(vessel, world.time) } else { Coast::of(vessel, world.time) };
+        let coast = if world.guidance.orders.armed {
+            Coast::released(vessel, world.time)
+        } else {
+            Coast::of(vessel, world.time)
+        };
         self.present.refresh(context, clock, world, planned.clone().map(|request| Predict { coast, ..request }));
         self.planned.refresh(context, clock, world, planned.filter(|_| has_burns));
 
@@ -162,6 +166,7 @@ impl Sheet<'_> {
                 index: Some(burn.index + 1),
                 length_s: Some(burn.cutoff.since(burn.ignition)),
                 short_m_s: Some(burn.short_m_s),
+                is_low: burn.is_low,
                 axes: Some(burn.axes.map(|axis| shift(axis * (1e-3 * offset.length())).map(|part| part * 1e3))),
                 motion: Some(lens.shift(offset, pen.motion(&knot))),
                 ..lens.pin("burn", "".into(), offset).at_time(time, now)
