@@ -162,3 +162,21 @@ fn a_scenario_typed_another_way_flies_the_same() {
         assert_eq!(game.write("mój lot.toml", &typed).fly("'mój lot.toml' --for 1"), expected, "{typed}");
     }
 }
+
+#[test]
+fn a_typed_figure_is_read_as_it_was_meant_or_not_at_all() {
+    let game = Game::new();
+    game.scenario("probe", "earth", "site = 'cape'").mission(
+        "local figures = require('lib.figures')
+        for text, value in pairs({
+            ['30 km'] = 30, ['500m'] = 0.5, ['1,000'] = 1000, ['1,000.5'] = 1000.5, ['0,125'] = 0.125, ['2,5'] = 2.5,
+            ['1e3'] = 1000, ['-.5'] = -0.5, ['5 s'] = false, ['km'] = false, ['1.2.3'] = false, ['0x10'] = false,
+        }) do assert((figures.quantity(text, { km = 1, m = 1e-3 }) or false) == value, text) end
+        for text, value in pairs({
+            ['90'] = 90, ['1:30'] = 90, ['1:00:00'] = 3600, ['2d 4h'] = 187200, ['1d 1:00'] = 86460, ['5 min'] = 300,
+            ['-10:00'] = false, ['3 km'] = false, ['1::'] = false,
+        }) do assert((figures.duration(text) or false) == value, text) end
+        game.succeed('')",
+    );
+    assert_eq!(game.fly("start.toml --mod mod")["outcome"], "success");
+}

@@ -248,3 +248,19 @@ fn a_throttle_that_was_left_open_does_not_outlast_a_planned_burn() {
     let report = game.fly("start.toml --mod mod --for 1000 --warp 1000");
     assert!((number(&report["vessels"][0]["mass_kg"]) - 1630.0 * (-900.0 / (320.0 * G0)).exp()).abs() < 1e-4);
 }
+
+/// By the rocket equation the burn lasts 141.7 s, and its first half 75.9 s.
+#[test]
+fn warp_that_the_player_turned_up_ends_before_their_burn_and_after_the_vessels() {
+    for (orders, at_s, turns) in [(BURN, 700.0 + 65.8, 0.0), (BURN.lines().next().unwrap(), 700.0 - 75.9 - 15.0, 1.0)] {
+        let game = Game::new();
+        game.scenario("lander", "earth", LOW_ORBIT)
+            .orders(&format!("{orders} game.send({{ kind = 'warp', factor = 1e7, watchful = true }})"), "");
+        game.fly("start.toml --mod mod --for 770 --record a.mcap --record-all");
+        let paces = game.messages("a.mcap", "pace");
+        let warped_s: f64 =
+            paces.iter().filter(|pace| pace["wanted_warp"] == 1e7).map(|pace| number(&pace["span_s"])).sum();
+        let turn_s = number(&game.messages("a.mcap", "track")[2]["guidance"]["turn_s"]);
+        assert!((warped_s - (at_s - turns * turn_s)).abs() < 0.1, "{warped_s}");
+    }
+}

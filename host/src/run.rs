@@ -125,7 +125,7 @@ impl Plan {
     }
 
     pub(crate) fn set_pace(&self, session: &mut Session) {
-        session.sequencer.submit(Command::Warp { factor: self.options.warp.unwrap_or(1.0) });
+        session.sequencer.submit(Command::Warp { factor: self.options.warp.unwrap_or(1.0), watchful: false });
         session.sequencer.submit(Command::StopAt { time: self.end });
     }
 

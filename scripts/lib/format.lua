@@ -15,6 +15,21 @@ function format.whole(value)
     return (value <= -0.5 and "-" or "") .. grouped
 end
 
+-- With so many decimals, and no minus before a zero.
+---@param value number
+---@param decimals integer
+---@return string
+function format.fixed(value, decimals)
+    return (("%." .. decimals .. "f"):format(value):gsub("^%-([0.]+)$", "%1"))
+end
+
+-- From 0.0° to 359.9°.
+---@param degrees number
+---@return string
+function format.bearing(degrees)
+    return ("%.1f°"):format(math.floor(degrees * 10 + 0.5) % 3600 / 10)
+end
+
 ---@param metres number
 ---@return string
 function format.distance(metres)
@@ -38,7 +53,7 @@ end
 ---@return string
 function format.fine_speed(metres_per_second)
     local is_slow = math.abs(metres_per_second) < 1000
-    return is_slow and ("%.1f m/s"):format(metres_per_second) or format.speed(metres_per_second)
+    return is_slow and format.fixed(metres_per_second, 1) .. " m/s" or format.speed(metres_per_second)
 end
 
 ---@param moment Time
@@ -63,7 +78,7 @@ end
 ---@type table<string, string>
 local KEY_CAPS = {
     Period = ".", Comma = ",", Slash = "/", BracketLeft = "[", BracketRight = "]",
-    Equal = "=", Minus = "-", Escape = "Esc", CapsLock = "Caps",
+    Equal = "=", Minus = "-", Escape = "Esc", CapsLock = "Caps", Backquote = "`",
 }
 
 -- What is printed on the first key that does an action.

@@ -1,5 +1,7 @@
 -- No goal: it only teaches the map.
 
+local vector = require("lib.vector")
+
 ---@type table<string, Phase>
 local phases = {}
 
@@ -13,6 +15,8 @@ function phases.coach(flight)
         game.say("Drag a burn's handles to change it. Fly has the ship carry the plan out.")
     elseif orders.target and orders.target.name == flight.body.name then
         game.say("You are there. Circle low keeps you here, or pick another target.")
+    elseif flight.guidance.target and vector.length(flight.guidance.target.position_m) < 1000 then
+        game.say("You are alongside. Press {focus} on the map and zoom in, or pick another target.")
     elseif orders.target then
         game.say("Intercept plans the way there. Or click your path to add a burn.")
     else

@@ -21,6 +21,8 @@ local stages = require("scenes.flight.stages")
 ---@field map? MapState While it is open.
 ---@field closed_map? MapState
 ---@field typing? Typing
+---@field hint? {x: number, y: number, text: string}
+---@field ended_s? number When the mission was first seen to have succeeded.
 ---@field reference? Reference What the navball measures against. Without one it picks.
 ---@field chase? boolean
 ---@field views? table<string, View>
@@ -73,10 +75,11 @@ function scene.draw(frame, state)
         messages.draw(frame, state)
     end
     frame.height = height
+    menu.draw(frame, state)
     if state.map and not state.hidden then
         map.draw_sky(frame, state.map)
     end
-    menu.draw(frame, state)
+    fields.draw_hint(state)
 end
 
 return scene

@@ -90,6 +90,7 @@
 ---@field on? boolean
 ---@field vessel? integer
 ---@field factor? number
+---@field watchful? boolean
 ---@field time? Time
 ---@field burns? Burn[]
 ---@field target? Target

@@ -48,7 +48,13 @@ data! {
         /// Makes another vessel the active one.
         Switch { vessel: VesselId },
         /// Game seconds for each real second, from 1 to 10,000,000.
-        Warp { factor: f64 },
+        Warp {
+            factor: f64,
+            /// Has it end when the active vessel needs its player: at air or ground, another vessel, a burn that it
+            /// will not fly itself, the end of its plan, or a station that is lost.
+            #[serde(default)]
+            watchful: bool,
+        },
         /// Warps as fast as is needed to reach this time in a few seconds.
         WarpTo { time: Time },
         /// Replaces the planned burns.

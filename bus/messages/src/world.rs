@@ -211,6 +211,8 @@ data! {
         BurnStarted,
         /// A planned burn ended: in full, unless the tanks ran dry or the player took over.
         BurnEnded { left_m_s: f64 },
+        /// A planned burn that nobody flew was dropped.
+        BurnMissed,
         /// It can keep station no longer.
         StationLost,
         /// A script's alarm is due.

@@ -17,8 +17,11 @@ fn time_of(date: DateTime) -> Time {
 
 pub(crate) fn parse(text: &str) -> Result<Time, String> {
     let has_offset = text.trim().get(10..).is_some_and(|time| time.contains(['+', '-']));
-    let parsed = text.trim().parse().ok().filter(|_| !has_offset);
-    parsed.map(time_of).ok_or_else(|| "must be like 2000-01-01T12:00:00. It is in TDB, so it has no time zone".into())
+    match text.trim().parse() {
+        _ if has_offset => Err("is in TDB, so it has no time zone: write it like 2000-01-01T12:00:00".into()),
+        Ok(date) => Ok(time_of(date)),
+        Err(error) => Err(format!("must be a date like 2000-01-01T12:00:00 ({error})")),
+    }
 }
 
 pub(crate) fn from_julian(jd: f64) -> Time {
@@ -30,7 +33,7 @@ pub(crate) fn check(system: &StarSystem, time: Time) -> Result<Time, String> {
     let range = calendar(system);
     let name = |time: &Time| {
         let date = J2000.checked_add(SignedDuration::from_micros(time.0));
-        format!("{}JD {:.1}", date.map(|date| format!("{}, ", date.date())).unwrap_or_default(), time.julian_date())
+        format!("{}JD {:.1}", date.map(|date| format!("{date:.0}, ")).unwrap_or_default(), time.julian_date())
     };
     let years = range.end().since(system.epoch) / (365.25 * 86_400.0);
     range.contains(&time).then_some(time).ok_or_else(|| {

@@ -80,7 +80,7 @@ end
 ---@return Reference, Vector
 function bearings.motion(frame, state)
     local vessel, target = frame.vessel, frame.guidance.target
-    local is_low = vessel.altitude_m < math.max(frame.body.air_top_m * 0.4, 20e3)
+    local is_low = vessel.situation ~= "orbiting" and vessel.altitude_m < math.max(frame.body.air_top_m * 0.4, 20e3)
     if state.reference == "target" and target then
         return "target", vector.times(target.velocity_m_s, -1)
     elseif state.reference == "surface" or (is_low and state.reference ~= "orbit") then

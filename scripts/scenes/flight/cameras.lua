@@ -21,7 +21,7 @@ local EASING = 0.8
 
 local cameras = {}
 
--- The map comes back as it was left, unless the vessel is now at another body.
+-- The map comes back as it was left, unless the vessel has since lifted off or come to another body.
 ---@param frame Frame
 ---@param state FlightState
 local function choose(frame, state)
@@ -36,6 +36,8 @@ local function choose(frame, state)
             messages.add(frame, state, state.chase and "Chase camera" or "Orbit camera")
         elseif action == "focus" and state.map then
             map.next_focus(frame, state.map)
+        elseif action == "focus_home" and state.map then
+            map.look_at(frame, state.map, nil)
         end
     end
 end

@@ -35,7 +35,7 @@ local function change_warp(frame, state, step)
         return messages.add(frame, state, "Faster warp needs the engines off and no air around you")
     end
     state.warp = { factor = factor, at_s = frame.now_s }
-    game.send({ kind = "warp", factor = factor })
+    game.send({ kind = "warp", factor = factor, watchful = true })
 end
 
 ---@param frame Frame
@@ -60,7 +60,19 @@ end
 ---@type table<string, Action?>
 local flying = {}
 
-function flying.throttle_full()
+---@param frame Frame
+---@param state FlightState
+local function check_engines(frame, state)
+    local vessel = frame.vessel
+    if vessel.full_thrust_n == 0 and vessel.stages_left > 0 and vessel.situation ~= "landed" then
+        messages.add(frame, state, "No engine is lit. {stage} fires the next stage")
+    end
+end
+
+flying.throttle_up = check_engines
+
+function flying.throttle_full(frame, state)
+    check_engines(frame, state)
     game.send({ kind = "throttle", level = 1 })
 end
 
@@ -108,7 +120,8 @@ function actions.warp_down(frame, state)
     change_warp(frame, state, -1)
 end
 
-function actions.warp_off()
+function actions.warp_off(_, state)
+    state.warp = nil
     game.send({ kind = "warp", factor = 1 })
 end
 
@@ -210,17 +223,12 @@ function controls.update(frame, state)
         return
     end
     fly(frame, state)
-    -- Warp that the player turned up ends at the air or another vessel, so that neither can take them by surprise.
-    for _, event in ipairs(frame.events) do
-        local kind = event.what.kind
-        if state.warp and event.vessel == frame.vessel.id and (kind == "entry" or kind == "approach") then
-            controls.press(frame, state, "warp_off")
-        end
-    end
+    -- The flight may have ended the warp, and the next press must not go on from what it was.
+    state.warp = #frame.events == 0 and state.warp or nil
     state.load_held_s = frame.input.held.quick_load and state.load_held_s and state.load_held_s + frame.dt_s or nil
     if (state.load_held_s or 0) > LOAD_HOLD_S then
         game.ask({ kind = "quick_load" })
-        state.load_held_s = nil
+        state.load_held_s, state.messages = nil, nil
     end
 end
 

@@ -1,25 +1,29 @@
 -- Figures that can be clicked and typed over. While one is, the keys do nothing else.
 
+local figures = require("lib.figures")
 local theme = require("lib.theme")
 
-local HEIGHT, LONGEST = 23, 14
+local HEIGHT, LONGEST = 23, 12
 
+-- The keys that are not letters or digits.
 ---@type table<string, string?>
 local SIGNS = {
     Period = ".",
-    Comma = ".",
     NumpadDecimal = ".",
+    Comma = ",",
     Minus = "-",
     NumpadSubtract = "-",
     Semicolon = ":",
+    Slash = "/",
     Space = " ",
-    D = "d",
-    H = "h",
-    M = "m",
-    S = "s",
 }
----@type table<string, number?>
-local UNITS = { d = 86400, h = 3600, m = 60, s = 1 }
+
+-- What a field takes.
+---@class Measure
+---@field hint string
+---@field least number
+---@field most number
+---@field units? table<string, number?> Without any it is a duration.
 
 ---@class Typing
 ---@field id string
@@ -29,21 +33,13 @@ local UNITS = { d = 86400, h = 3600, m = 60, s = 1 }
 
 local fields = {}
 
--- A number, or a duration such as 1:30 or 2d 4h, in seconds.
 ---@param text string
+---@param measure Measure
 ---@return number?
-local function read(text)
-    local total = 0.0
-    local rest = text:gsub("([%d.]+)%s*([dhms])%s*", function(figure, unit)
-        total = total + (tonumber(figure) or 0 / 0) * (UNITS[unit] or 0)
-        return ""
-    end)
-    local clock = 0.0
-    for part in (rest ~= "" and rest .. ":" or ""):gmatch("([^:]*):") do
-        clock = clock * 60 + (tonumber(part) or 0 / 0)
-    end
-    total = total + clock
-    return text ~= "" and total == total and total or nil
+local function read(text, measure)
+    local value = measure.units and figures.quantity(text, measure.units)
+        or not measure.units and figures.duration(text)
+    return value and value >= measure.least and value <= measure.most and value or nil
 end
 
 ---@param frame Frame
@@ -63,7 +59,7 @@ function fields.update(frame, state)
         elseif key == "Backspace" then
             typing.text = typing.text:sub(1, -2)
         elseif #typing.text < LONGEST and not typing.is_done then
-            typing.text = typing.text .. (SIGNS[key] or key:match("^Numpad(%d)$") or key:match("^%d$") or "")
+            typing.text = typing.text .. (SIGNS[key] or key:match("^Numpad(%d)$") or key:lower():match("^%w$") or "")
         end
     end
 end
@@ -75,11 +71,12 @@ end
 ---@param y number
 ---@param width number
 ---@param shown string
+---@param measure Measure
 ---@return number?
-function fields.draw(state, id, x, y, width, shown)
+function fields.draw(state, id, x, y, width, shown, measure)
     local clicked, hovered = ui.button(x, y, width, HEIGHT)
     local typing = state.typing and state.typing.id == id and state.typing or nil
-    if clicked and not typing then
+    if clicked then
         typing = { id = id, text = "" }
         state.typing = typing
     end
@@ -89,14 +86,28 @@ function fields.draw(state, id, x, y, width, shown)
         ui.text(x + width - 7, y + HEIGHT / 2, shown, 12, theme.text, { align = "right" })
         return nil
     end
-    local value, is_empty = read(typing.text), typing.text == ""
+    local value, is_empty = read(typing.text, measure), typing.text == ""
     local colour = is_empty and theme.dim or (value or typing.text == "-") and theme.text or theme.bad
     ui.text(x + width - 9, y + HEIGHT / 2, is_empty and shown or typing.text, 12, colour, { align = "right" })
     ui.rect(x + width - 7, y + 5, 1.5, HEIGHT - 10, theme.accent)
+    if not (value or is_empty) then
+        state.hint = { x = x, y = y + HEIGHT + 2, text = measure.hint }
+    end
     local is_left = ui.pointer().pressed ~= nil and not hovered
     local is_over = is_left or (typing.is_done and (value ~= nil or is_empty))
     typing.is_shown, typing.is_done = not is_over, nil
     return is_over and value or nil
+end
+
+-- Over everything else: what a field that cannot be read would take.
+---@param state FlightState
+function fields.draw_hint(state)
+    local hint = state.hint
+    if hint then
+        ui.rect(hint.x, hint.y, ui.text(0, 0, hint.text, 11, "#00000000") + 14, 20, "#3a4a66", 5)
+        ui.text(hint.x + 7, hint.y + 10, hint.text, 11, theme.text)
+    end
+    state.hint = nil
 end
 
 return fields

@@ -94,7 +94,7 @@ end
 ---@param y number
 local function draw_station(frame, x, y)
     local cost, stage = frame.guidance.keeping_m_s2, frame.stages[1]
-    open_card(x, y, 72, "Keeping station", theme.good)
+    open_card(x, y, 72, "Keeping this orbit", theme.good)
     theme.row(x + 14, y + 38, INNER, "A day costs", format.fine_speed(cost * 86400))
     theme.row(
         x + 14,

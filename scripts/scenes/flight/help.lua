@@ -17,7 +17,7 @@ local ROWS = {
     { "Stability assist", "assist" },
     { "Autopilot", "autopilot" },
     { "Warp", "warp_down", "warp_up", "warp_off" },
-    { "Map, its focus", "map", "focus" },
+    { "Map, its focus", "map", "focus", "focus_home" },
     { "Camera, vessel", "camera", "previous_vessel", "next_vessel" },
     { "Save, load", "quick_save", "quick_load" },
     { "Photo, hide all", "screenshot", "hide_interface" },

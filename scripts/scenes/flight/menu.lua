@@ -39,13 +39,34 @@ local CRASH = { title = "Try again?", choices = { REWIND, RESTART, LOAD }, is_lo
 
 local menu = {}
 
+-- A pause on the map is for planning, and gets no more than a line.
+---@param frame Frame
+---@param state FlightState
+---@return boolean
+local function is_planning(frame, state)
+    return state.map ~= nil and frame.pace.paused and not (frame.playback or frame.alert)
+end
+
+---@param frame Frame
+---@param state FlightState
+local function draw_paused(frame, state)
+    local x, y = theme.margin + 258, frame.height - theme.margin - 188
+    theme.card(x, y, 236, 38)
+    ui.text(x + 14, y + 19, "PAUSED", 12, theme.warm, { bold = true })
+    if theme.button(x + 84, y + 7, 70, 24, "Resume") then
+        game.send({ kind = "pause", on = false })
+    elseif theme.button(x + 158, y + 7, 70, 24, "Menu") then
+        state.map, state.closed_map = nil, state.map
+    end
+end
+
 ---@param frame Frame
 ---@param state FlightState
 ---@return Menu?
 local function current(frame, state)
     if frame.alert then
         return frame.alert
-    elseif frame.playback or state.hidden or state.services then
+    elseif frame.playback or state.hidden or state.services or is_planning(frame, state) then
         return nil
     end
     return frame.pace.paused and PAUSE or frame.vessel.situation == "destroyed" and CRASH or nil
@@ -83,6 +104,9 @@ end
 ---@param state FlightState
 function menu.draw(frame, state)
     local open = current(frame, state)
+    if is_planning(frame, state) and not state.hidden then
+        draw_paused(frame, state)
+    end
     if not open then
         return
     end
@@ -93,7 +117,9 @@ function menu.draw(frame, state)
     local x, y = (frame.width - width) / 2, open.is_low and frame.height - 14 - height or (frame.height - height) / 2
     if not open.is_low then
         ui.rect(0, 0, frame.width, frame.height, "#00000060")
+        ui.cover(0, 0, frame.width, frame.height)
     end
+    ui.cover(x, y, width, height)
     ui.rect(x, y, width, height, theme.ink .. "f0", 10)
     ui.text(frame.width / 2, y + 28, open.title, 18, theme.text, { align = "centre", bold = true })
     ui.text(x + 18, y + 60, open.text or "", 13, theme.text, style)

@@ -4,6 +4,8 @@ local format = require("lib.format")
 local theme = require("lib.theme")
 
 local SHOWN_S = 4
+-- The card of a mission that is done goes after this long, since the flight moves on from what it says.
+local PRAISE_S = 40
 local MOST = 3
 local CARD_WIDTH = 290
 
@@ -26,6 +28,7 @@ end
 local NEWS = {
     liftoff = "Liftoff", separation = "Stage separation", flameout = "Out of propellant",
     station_lost = "Station can be kept no longer", approach = "Another vessel is about to pass close",
+    burn_missed = "A burn was not flown, and has been dropped",
     calendar_ended = "The calendar ends here: the planets are known no further",
 }
 
@@ -37,7 +40,8 @@ local function describe(frame, what)
         return ("%s hit %s at %s"):format(what.part, what.other or "the surface", format.speed(what.speed_m_s or 0))
     elseif what.kind == "burn_ended" then
         local left = what.left_m_s or 0
-        return left > 0 and ("The burn stopped with %s left"):format(format.fine_speed(left)) or "Burn complete"
+        local done = frame.vessel.thrust_n > 0 and "Burn complete. Cut the engine: {throttle_cut}" or "Burn complete"
+        return left > 0 and ("The burn stopped with %s left"):format(format.fine_speed(left)) or done
     elseif what.kind == "sphere" then
         return "Now in the sphere of influence of " .. frame.body.title
     end
@@ -65,8 +69,13 @@ function messages.update(frame, state)
 end
 
 ---@param frame Frame
-local function draw_mission(frame)
+---@param state FlightState
+local function draw_mission(frame, state)
     local mission = frame.mission
+    state.ended_s = mission.outcome == "success" and (state.ended_s or frame.now_s) or nil
+    if frame.now_s - (state.ended_s or frame.now_s) > PRAISE_S then
+        return
+    end
     local title, text, colour = mission.title, mission.text, theme.accent
     if mission.outcome == "success" then
         title, colour = title .. ": done", theme.good
@@ -91,7 +100,7 @@ end
 ---@param frame Frame
 ---@param state FlightState
 function messages.draw(frame, state)
-    draw_mission(frame)
+    draw_mission(frame, state)
     local y = state.map and 164.0 or 120.0
     for _, message in ipairs(state.messages or {}) do
         local text, style = format.with_keys(frame.settings.keys, message.text), { align = "centre", wrap = 520 }

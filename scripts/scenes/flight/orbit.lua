@@ -1,6 +1,5 @@
 -- The card for the osculating orbit, with its globe once the vessel is well clear of the ground.
 
-local clamp = require("lib.scalar").clamp
 local fields = require("scenes.flight.fields")
 local format = require("lib.format")
 local globe = require("scenes.flight.globe")
@@ -10,6 +9,9 @@ local time = require("lib.time")
 local vector = require("lib.vector")
 
 local WIDTH, GLOBE_WIDTH, HEIGHT, INNER = 200, 206, 144, 172
+
+---@type Measure
+local TILT = { hint = "Degrees, from 0 to 180", least = 0, most = 180, units = { deg = 1 } }
 
 local card = {}
 
@@ -35,13 +37,14 @@ end
 ---@param y number
 local function draw_elements(frame, x, y)
     local orbit = frame.vessel.orbit
+    local is_level = orbit.inclination_deg < 0.005
     globe.draw(x + 56, y + 76, 54, frame.vessel, frame.body)
     local rows = {
         { "a", orbit.semi_major_axis_m and format.distance(orbit.semi_major_axis_m) or "–" },
         { "e", ("%.4f"):format(orbit.eccentricity) },
-        { "Ω", ("%.1f°"):format(orbit.node_deg) },
-        { "ω", ("%.1f°"):format(orbit.argument_of_periapsis_deg) },
-        { "ν", ("%.1f°"):format(orbit.true_anomaly_deg) },
+        { "Ω", is_level and "–" or format.bearing(orbit.node_deg) },
+        { "ω", format.bearing(orbit.argument_of_periapsis_deg + (is_level and orbit.node_deg or 0)) },
+        { "ν", format.bearing(orbit.true_anomaly_deg) },
         { "T", orbit.period_s and format.duration(orbit.period_s) or "–" },
     }
     for index, row in ipairs(rows) do
@@ -86,10 +89,17 @@ function card.draw(frame, state)
     else
         local wanted = frame.guidance.orders.inclination_deg
         ui.text(x + 14, y + 124, "Autopilot's tilt", 12, theme.dim)
-        local typed =
-            fields.draw(state, "inclination", x + 118, y + 112, 72, wanted and ("%.1f°"):format(wanted) or "due east")
+        local typed = fields.draw(
+            state,
+            "inclination",
+            x + 118,
+            y + 112,
+            72,
+            wanted and ("%.1f°"):format(wanted) or "due east",
+            TILT
+        )
         if typed then
-            game.send({ kind = "incline", inclination_deg = clamp(typed, 0, 180) })
+            game.send({ kind = "incline", inclination_deg = typed })
         end
     end
     if has_globe then

@@ -178,7 +178,9 @@ function handles.draw_labels(frame, own)
     for _, pin in ipairs(frame.pins) do
         local burn = pin.kind == "burn" and burns[pin.index or 0]
         if burn then
-            local text = format.fine_speed(plan.size(burn)) .. " in " .. format.duration(pin.in_s or 0)
+            local text = format.fine_speed(plan.size(burn))
+                .. " in "
+                .. format.duration(time.since(burn.time, frame.time))
             local gap, colour = pin.index == own.burn and ARM + REACH + 2 or 12, theme.after_burn(pin.index or 1)
             labels.tag(pin.at[1] * frame.width, pin.at[2] * frame.height, gap, text, colour)
         end

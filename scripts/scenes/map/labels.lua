@@ -30,8 +30,9 @@ local RANKS = {
 local TARGET_RANK = 4
 
 -- Where a label is tried, in turn: shares of its own size, across and down.
-local SIDES =
-    { { 0, 1 }, { 0, -1 }, { 1, 0 }, { -1, 0 }, { 1, 1 }, { -1, 1 }, { 1, -1 }, { -1, -1 }, { 0, 3 }, { 0, -3 } }
+local SIDES = { { 0, 1 }, { 0, -1 }, { 1, 0 }, { -1, 0 }, { 1, 1 }, { -1, 1 }, { 1, -1 }, { -1, -1 } }
+-- Planes nearer than this have nodes that are not worth showing.
+local LEAST_ANGLE_DEG = 0.05
 
 local labels = {}
 
@@ -95,7 +96,8 @@ local function ranked(frame)
     for _, pin in ipairs(frame.pins) do
         local rank = is_target(frame, pin) and TARGET_RANK or RANKS[pin.kind]
         local is_seen = math.abs(pin.at[1] - 0.5) < 0.5 and math.abs(pin.at[2] - 0.5) < 0.5
-        if rank and is_seen and (pin.kind ~= "closest_approach" or pin == closest) then
+        local is_slight = pin.kind:find("node") and (pin.angle_deg or 0) < LEAST_ANGLE_DEG
+        if rank and is_seen and not is_slight and (pin.kind ~= "closest_approach" or pin == closest) then
             by_rank[rank] = by_rank[rank] or {}
             table.insert(by_rank[rank], pin)
         end
@@ -195,12 +197,12 @@ function labels.draw(frame, pointer)
             is_shown = is_shown and (may_share or not is_near(other, x, y))
         end
         if is_shown then
-            local colour = colour_of(frame, pin) .. (pin.hidden and "90" or "ff")
+            local colour = colour_of(frame, pin)
             shown[#shown + 1] = { pin = pin, x = x, y = y, radius = radius, colour = colour }
             if pin.ghost then
                 draw_ghost(frame, pin, pin.ghost)
             end
-            draw_dot(frame, pin, x, y, colour)
+            draw_dot(frame, pin, x, y, colour .. (pin.hidden and "70" or "ff"))
             ui.reserve(x - 5, y - 5, 10, 10)
             local miss = pointer and math.sqrt((pointer.x - x) * (pointer.x - x) + (pointer.y - y) * (pointer.y - y))
             -- Anything in front of a large body is picked before it.

@@ -14,7 +14,12 @@ local X, TOP, WIDTH, INNER, ROW = theme.margin + 10, 142, 250, 230, 27
 -- What the buttons beside a figure add: metres a second, and ten times as many seconds.
 local STEPS = { 0.1, 1, 10, 100 }
 local TABS = 6
-local LARGEST_M_S, LATEST_S = 1e5, 6e9
+---@type Measure
+local WAIT = { hint = "From 5 s to 50 years, such as 90, 1:30 or 2d 4h", least = 5, most = 1.6e9 }
+---@type Measure
+local SPEED = { hint = "m/s, up to 100,000", least = -1e5, most = 1e5, units = { ["m/s"] = 1, ["km/s"] = 1e3 } }
+---@type Measure
+local HEIGHT = { hint = "Kilometres above the ground", least = 0, most = 1e9, units = { km = 1, m = 1e-3 } }
 
 local planner = {}
 
@@ -26,6 +31,9 @@ function planner.update(frame, state)
     if advice and advice.refusal then
         messages.add(frame, state, advice.refusal)
     elseif advice and advice.burns and own then
+        local burn = advice.burns[#advice.burns] --[[@as Burn]]
+        local wait = format.duration(time.since(burn.time, frame.time))
+        messages.add(frame, state, ("Planned: %s in %s"):format(format.fine_speed(plan.size(burn)), wait))
         plan.send(frame, own, advice.burns, advice.burns[#advice.burns])
     elseif advice and advice.burns then
         game.send({ kind = "plan", burns = advice.burns })
@@ -89,21 +97,16 @@ end
 local function draw_burn(frame, state, own, burn, y)
     local step, wait_s = STEPS[own.step or 2] or 1, time.since(burn.time, frame.time)
     ui.text(X + 4, y + 11, "In", 12, theme.dim)
-    local typed, nudge = fields.draw(state, "time", X + 86, y, 90, format.duration(wait_s)), draw_nudges(y)
+    local typed, nudge = fields.draw(state, "time", X + 86, y, 90, format.duration(wait_s), WAIT), draw_nudges(y)
     if typed or nudge ~= 0 then
-        plan.set(
-            frame,
-            own,
-            "time",
-            typed and time.plus(frame.time, math.min(typed, LATEST_S)) or time.plus(burn.time, 10 * step * nudge)
-        )
+        plan.set(frame, own, "time", typed and time.plus(frame.time, typed) or time.plus(burn.time, 10 * step * nudge))
     end
     for index, axis in ipairs(plan.AXES) do
         local top, value = y + ROW * index, burn[axis.key] or 0
         bearings.glyph(axis.more, X + 10, top + 12, 0.6)
         ui.text(X + 24, top + 11, axis.label, 12, theme.dim)
-        typed, nudge = fields.draw(state, axis.key, X + 86, top, 90, ("%.2f"):format(value)), draw_nudges(top)
-        if (typed and math.abs(typed) <= LARGEST_M_S) or nudge ~= 0 then
+        typed, nudge = fields.draw(state, axis.key, X + 86, top, 90, format.fixed(value, 2), SPEED), draw_nudges(top)
+        if typed or nudge ~= 0 then
             plan.set(frame, own, axis.key, typed or value + step * nudge)
         end
     end
@@ -178,7 +181,7 @@ local function draw_helpers(frame, state, own, y)
     elseif not is_vessel then
         ui.text(X + 4, y + 3 * ROW + 11, "Arrive at a height of", 12, theme.dim)
         local shown = own.altitude_km and ("%g km"):format(own.altitude_km) or "low orbit"
-        own.altitude_km = fields.draw(state, "altitude", X + 140, y + 3 * ROW, 90, shown) or own.altitude_km
+        own.altitude_km = fields.draw(state, "altitude", X + 140, y + 3 * ROW, 90, shown, HEIGHT) or own.altitude_km
     end
 end
 
@@ -187,14 +190,17 @@ end
 ---@return string?, string
 local function outcome(frame)
     local best, least_m = nil, math.huge
+    local target = frame.guidance.orders.target
     for _, pin in ipairs(frame.pins) do
+        local is_elsewhere = target and pin.body == target.name and pin.body ~= frame.body.name
+        local is_arrival = is_elsewhere and pin.kind == "periapsis"
         if (pin.short_m_s or 0) > 0 then
             return ("Burn %d runs dry %s short"):format(pin.index, format.speed(pin.short_m_s or 0)), theme.bad
         elseif pin.is_low then
             return ("Burn %d is too low to be flown for you"):format(pin.index), theme.bad
         elseif pin.kind == "closest_approach" and (pin.altitude_m or 0) < least_m then
             best, least_m = pin, pin.altitude_m or 0
-        elseif (pin.kind == "impact" or pin.kind == "encounter") and least_m > -math.huge then
+        elseif (pin.kind == "impact" or pin.kind == "encounter" or is_arrival) and least_m > -math.huge then
             best, least_m = pin, -math.huge
         end
     end

@@ -10,6 +10,8 @@ use crate::vessel::{Regime, Vessel};
 
 /// The player's thrust counts towards a burn from this long before it should start.
 const EARLY_S: f64 = 60.0;
+/// The player is called this long before they must turn for a burn.
+const RUN_UP_S: f64 = 15.0;
 /// A burn that nobody is flying is dropped this long after its time.
 const OVERDUE_S: f64 = 600.0;
 /// With less left than this, a burn that the player flies is done.
@@ -62,6 +64,13 @@ fn expiry(vessel: &Vessel) -> Option<Time> {
     vessel.orders.burns.first().filter(|_| !is_flown).map(|burn| burn.time.plus(OVERDUE_S))
 }
 
+/// When the player should start to turn for a burn that the vessel will not fly itself.
+pub(crate) fn cue(vessel: &mut Vessel) -> Option<Time> {
+    let burn = *vessel.orders.burns.first().filter(|_| !vessel.orders.armed)?;
+    let lead_s = seconds_for(&vessel.drives(), 0.0, burn.components().length() / 2.0);
+    Some(burn.time.plus(-lead_s - steering::turn_s(vessel) - RUN_UP_S))
+}
+
 /// When its orders next need a tick to end.
 pub(crate) fn appointment(vessel: &Vessel, now: Time) -> Option<Time> {
     turn_time(vessel).filter(|time| *time > now).or_else(|| expiry(vessel))
@@ -77,6 +86,7 @@ pub(crate) fn drop_overdue(vessel: &mut Vessel, now: Time) {
     }
     while expiry(vessel).is_some_and(|time| time <= now) {
         drop_first(vessel);
+        vessel.happenings.push(Happening::BurnMissed);
     }
 }
 

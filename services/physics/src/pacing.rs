@@ -16,22 +16,33 @@ pub(crate) struct Pacing {
     pub(crate) stop_at: Option<Time>,
     #[serde(default)]
     pub(crate) until: Option<Time>,
+    #[serde(default)]
+    pub(crate) is_watchful: bool,
 }
 
 impl Default for Pacing {
     fn default() -> Self {
-        Self { warp: 1.0, paused: false, stop_at: None, until: None }
+        Self { warp: 1.0, paused: false, stop_at: None, until: None, is_watchful: false }
     }
 }
 
 impl Pacing {
     pub(crate) fn obey(&mut self, command: &Command) {
         match *command {
-            Command::Warp { factor } => (self.warp, self.until) = (factor.clamp(1.0, FASTEST_WARP), None),
+            Command::Warp { factor, watchful } => {
+                (self.warp, self.until, self.is_watchful) = (factor.clamp(1.0, FASTEST_WARP), None, watchful);
+            }
             Command::WarpTo { time } => self.until = Some(time),
             Command::Pause { on } => self.paused = on,
             Command::StopAt { time } => self.stop_at = time,
             _ => {}
+        }
+    }
+
+    /// Ends a warp that the player turned up.
+    pub(crate) fn call_the_player(&mut self) {
+        if std::mem::take(&mut self.is_watchful) {
+            (self.warp, self.until) = (1.0, None);
         }
     }
 

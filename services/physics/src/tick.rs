@@ -32,10 +32,20 @@ impl Flight {
         // What a command set off is reported at the moment that it happened.
         let waits = std::mem::take(&mut self.awaits_logic) || self.vessels.iter().any(|own| !own.happenings.is_empty());
         if !(waits || pacing.paused || pacing.stop_at.is_some_and(|stop| stop <= from)) {
-            let to = self.end_of_tick(warp, pacing, surroundings)?;
+            let cue = pacing.is_watchful.then(|| orders::cue(&mut self.vessels[0])).flatten().filter(|cue| *cue > from);
+            let to = self.end_of_tick(warp, cue, pacing, surroundings)?;
             self.fly_to(to, surroundings)?;
-            let needs_the_player = |what: &Happening| matches!(what, Happening::Entry | Happening::Approach { .. });
-            pacing.until.take_if(|_| self.vessels[0].happenings.iter().any(needs_the_player));
+            let active = &self.vessels[0];
+            let is_near =
+                active.happenings.iter().any(|what| matches!(what, Happening::Entry | Happening::Approach { .. }));
+            let is_idle = |what: &Happening| matches!(what, Happening::BurnEnded { .. } | Happening::StationLost);
+            pacing.until.take_if(|_| is_near);
+            if is_near
+                || cue.is_some_and(|cue| cue <= to)
+                || (!active.orders.armed && active.happenings.iter().any(is_idle))
+            {
+                pacing.call_the_player();
+            }
         }
         Ok(Pace { span_s: self.time.since(from), warp, wanted_warp, paused: pacing.paused, until: pacing.until })
     }
@@ -46,7 +56,13 @@ impl Flight {
         Time(self.start.0 + (time.0 - self.start.0 + STEP_US - 1) / STEP_US * STEP_US)
     }
 
-    fn end_of_tick(&mut self, warp: f64, pacing: &Pacing, surroundings: &mut Surroundings) -> Result<Time, Error> {
+    fn end_of_tick(
+        &mut self,
+        warp: f64,
+        cue: Option<Time>,
+        pacing: &Pacing,
+        surroundings: &mut Surroundings,
+    ) -> Result<Time, Error> {
         let is_piloted = self.autopilot && self.alarms[Sender::Autopilot as usize].is_none();
         let single = is_piloted || self.threat.is_some() || self.vessels.iter().any(Vessel::needs_every_step);
         let first = self.step_end(self.time);
@@ -56,7 +72,7 @@ impl Flight {
             due.filter(|due| *due <= to).map_or(to, |due| to.min(Time(flight.step_end(due).0 - STEP_US).max(first)))
         };
         let appointments = self.vessels.iter().map(|vessel| orders::appointment(vessel, self.time));
-        for due in appointments.chain(self.alarms).chain([pacing.until]) {
+        for due in appointments.chain(self.alarms).chain([pacing.until, cue]) {
             to = stop_for(self, to, due);
         }
         to = to.min(pacing.stop_at.unwrap_or(to)).min(surroundings.calendar_end);

@@ -99,7 +99,10 @@ pub(crate) fn of_world(frame: &Frame, system: &StarSystem, world: &World) -> Vec
     let whole = world.vessels.iter().zip(&frame.vessels).filter(|(vessel, _)| vessel.situation != Situation::Destroyed);
     let vessels = whole.map(|(vessel, pose)| {
         let kind = if vessel.id == world.vessels[0].id { "active" } else { "vessel" };
-        Pin { vessel: Some(vessel.id), ..lens.pin(kind, vessel.name.clone(), pose.offset_m) }
+        Pin {
+            vessel: Some(vessel.id),
+            ..lens.pin(kind, vessel.name.clone(), pose.offset_m + pose.attitude * vessel.centre_of_mass_m)
+        }
     });
     bodies.chain(vessels.filter(|pin| pin.at.iter().all(|share| (0.0..=1.0).contains(share)))).collect()
 }

@@ -149,6 +149,7 @@ class CommandSwitch(TypedDict):
 class CommandWarp(TypedDict):
     kind: Literal["warp"]
     factor: float
+    watchful: NotRequired[bool]
 
 class CommandWarpTo(TypedDict):
     kind: Literal["warp_to"]
@@ -397,6 +398,9 @@ class HappeningBurnEnded(TypedDict):
     kind: Literal["burn_ended"]
     left_m_s: float
 
+class HappeningBurnMissed(TypedDict):
+    kind: Literal["burn_missed"]
+
 class HappeningStationLost(TypedDict):
     kind: Literal["station_lost"]
 
@@ -406,7 +410,7 @@ class HappeningAlarm(TypedDict):
 class HappeningCalendarEnded(TypedDict):
     kind: Literal["calendar_ended"]
 
-Happening: TypeAlias = HappeningIgnition | HappeningSeparation | HappeningFlameout | HappeningLiftoff | HappeningTouchdown | HappeningEntry | HappeningCrash | HappeningSphere | HappeningApproach | HappeningBurnStarted | HappeningBurnEnded | HappeningStationLost | HappeningAlarm | HappeningCalendarEnded
+Happening: TypeAlias = HappeningIgnition | HappeningSeparation | HappeningFlameout | HappeningLiftoff | HappeningTouchdown | HappeningEntry | HappeningCrash | HappeningSphere | HappeningApproach | HappeningBurnStarted | HappeningBurnEnded | HappeningBurnMissed | HappeningStationLost | HappeningAlarm | HappeningCalendarEnded
 
 class HeightMap(TypedDict):
     file: str

@@ -2,7 +2,7 @@
 
 use apsis_astro::{State, conic_after};
 use apsis_kernel::Error;
-use apsis_messages::{Burn, Inertial, Time, Vector};
+use apsis_messages::{Burn, Inertial, Porkchop, Time, Vector};
 
 use super::approach::{Arrival, mend, periapsis_m};
 use super::porkchop::{COLUMNS, IMPOSSIBLE_M_S, ROWS, Route, hohmann_s};
@@ -11,10 +11,14 @@ use crate::quarry::Quarry;
 
 /// Waiting a whole window counts as this much more of the cost.
 const IMPATIENCE: f64 = 0.1;
-/// A planet's bulge swings a low orbit's plane round in weeks, so the cheapest transfer may have to stray from where
-/// the plot has it, to find the plane right. One that the player chose stays in its cell.
-const ROOMY: Slack = Slack { columns: 2.5, rows: &[0.0, -2.0, 2.0, -4.0, 4.0] };
-const TIGHT: Slack = Slack { columns: 0.5, rows: &[0.0] };
+/// A planet's bulge swings a low orbit's plane round in weeks, so a transfer may have to stray from its cell of the
+/// plot to find the plane right. These are tried in turn, until one costs no more than this share of the plot's figure.
+const SLACKS: [Slack; 3] = [
+    Slack { columns: 0.5, rows: &[0.0] },
+    Slack { columns: 1.5, rows: &[0.0, -1.0, 1.0] },
+    Slack { columns: 2.5, rows: &[0.0, -2.0, 2.0, -4.0, 4.0] },
+];
+const NEAR_ENOUGH: f64 = 1.02;
 /// So many dates are tried for leaving a body, and so many points of the orbit on each.
 const DATES: u32 = 48;
 const PHASES: u32 = 360;
@@ -27,6 +31,14 @@ struct Slack {
     rows: &'static [f64],
 }
 
+#[derive(Clone, Copy)]
+struct Guess {
+    burn: Burn,
+    arrival: Time,
+    /// With that of the arrival.
+    cost_m_s: f64,
+}
+
 pub(super) fn cheapest(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Option<f64>) -> Result<Burn, Error> {
     if let Some(parent) = trials.ephemeris.parent(trials.leg.body).filter(|parent| quarry.body() == Some(*parent)) {
         return descent(trials, quarry, parent, altitude_m);
@@ -35,56 +47,81 @@ pub(super) fn cheapest(trials: &mut Trials, quarry: &mut Quarry, altitude_m: Opt
     let porkchop = route.porkchop(trials);
     let cost = |cell: &usize| {
         let waited = (cell % COLUMNS) as f64 / COLUMNS as f64;
-        (porkchop.departure_m_s[*cell] + porkchop.arrival_m_s[*cell]) * (1.0 + IMPATIENCE * waited)
+        total_m_s(&porkchop, *cell) * (1.0 + IMPATIENCE * waited)
     };
-    let best = (0..COLUMNS * ROWS).min_by(|a, b| cost(a).total_cmp(&cost(b)));
-    let cell = best.filter(|cell| porkchop.departure_m_s[*cell] < IMPOSSIBLE_M_S).ok_or(NONE_FOUND)?;
-    fly(trials, &mut route, [cell % COLUMNS, cell / COLUMNS], &ROOMY, altitude_m)
+    let cell = (0..COLUMNS * ROWS).min_by(|a, b| cost(a).total_cmp(&cost(b))).ok_or(NONE_FOUND)?;
+    fly(trials, &mut route, &porkchop, cell, altitude_m)
 }
 
 pub(super) fn chosen(
     trials: &mut Trials,
     quarry: &mut Quarry,
-    cell: [usize; 2],
+    [column, row]: [usize; 2],
     altitude_m: Option<f64>,
 ) -> Result<Burn, Error> {
-    if cell[0] >= COLUMNS || cell[1] >= ROWS {
+    if column >= COLUMNS || row >= ROWS {
         return Err(format!("The porkchop plot has {COLUMNS} columns and {ROWS} rows").into());
     }
     let mut route = Route::new(trials, quarry, altitude_m)?;
-    fly(trials, &mut route, cell, &TIGHT, altitude_m)
+    let porkchop = route.porkchop(trials);
+    fly(trials, &mut route, &porkchop, row * COLUMNS + column, altitude_m)
+}
+
+fn total_m_s(porkchop: &Porkchop, cell: usize) -> f64 {
+    porkchop.departure_m_s[cell] + porkchop.arrival_m_s[cell]
 }
 
 fn fly(
     trials: &mut Trials,
     route: &mut Route,
-    [column, row]: [usize; 2],
-    slack: &Slack,
+    porkchop: &Porkchop,
+    cell: usize,
     altitude_m: Option<f64>,
 ) -> Result<Burn, Error> {
-    let (time, duration_s) = (route.departure(column), route.duration_s(row));
-    let (arrival, gm) = (time.plus(duration_s), trials.body(route.centre).gm_m3_s2);
-    let guess = if let Some(home) = route.home {
-        let slack_s = (slack.columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
-        let row_s = route.duration_s(1) - route.duration_s(0);
-        let tried = slack.rows.iter().map(|rows| arrival.plus(rows * row_s)).filter_map(|arrival| {
-            let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
-            let found = ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
-                let from = trials.ephemeris.state_from(route.centre, home, time);
-                route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
-            });
-            found.map(|(cost, burn)| (cost, burn, arrival))
-        });
-        tried.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, burn, arrival)| (burn, arrival))
+    let (time, duration_s) = (porkchop.departures[cell % COLUMNS], porkchop.durations_s[cell / COLUMNS]);
+    let mut found = None;
+    if total_m_s(porkchop, cell) >= IMPOSSIBLE_M_S {
+        return Err(NONE_FOUND.into());
+    } else if let Some(home) = route.home {
+        for slack in &SLACKS {
+            let tried = found.into_iter().chain(leave_near(trials, route, home, (time, duration_s), slack));
+            found = tried.min_by(|a, b| a.cost_m_s.total_cmp(&b.cost_m_s));
+            if found.is_some_and(|guess| guess.cost_m_s <= NEAR_ENOUGH * total_m_s(porkchop, cell)) {
+                break;
+            }
+        }
     } else {
-        let leg = trials.leg_at(trials.leg.clone(), time).ok_or(NONE_FOUND)?;
+        let (leg, arrival) = (trials.leg_at(trials.leg.clone(), time).ok_or(NONE_FOUND)?, time.plus(duration_s));
         let starts = route.phases(trials, time, leg.at(time), PHASES);
         let crossing = route.best_phase(trials, &starts, arrival).ok_or(NONE_FOUND)?;
-        let leg = trials.leg_at(trials.leg.clone(), crossing.departure);
-        leg.map(|leg| (Trials::impulse(&leg, crossing.departure, crossing.excess), arrival))
-    };
-    let (guess, time) = guess.ok_or(NONE_FOUND)?;
-    mend(trials, route.quarry, guess, FREEDOM, &Arrival { time, altitude_m, eastwards: true })
+        let burn = trials
+            .leg_at(trials.leg.clone(), crossing.departure)
+            .map(|leg| Trials::impulse(&leg, crossing.departure, crossing.excess));
+        found = burn.map(|burn| Guess { burn, arrival, cost_m_s: total_m_s(porkchop, cell) });
+    }
+    let Guess { burn, arrival, .. } = found.ok_or(NONE_FOUND)?;
+    mend(trials, route.quarry, burn, FREEDOM, &Arrival { time: arrival, altitude_m, eastwards: true })
+}
+
+/// The cheapest way out of the vessel's true orbit of `home`, near a departure and a duration.
+fn leave_near(
+    trials: &mut Trials,
+    route: &mut Route,
+    home: usize,
+    (time, duration_s): (Time, f64),
+    slack: &Slack,
+) -> Option<Guess> {
+    let slack_s = (slack.columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
+    let (row_s, gm) = (route.duration_s(1) - route.duration_s(0), trials.body(route.centre).gm_m3_s2);
+    let tried = slack.rows.iter().map(|rows| time.plus(duration_s + rows * row_s)).filter_map(|arrival| {
+        let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
+        let found = ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
+            let from = trials.ephemeris.state_from(route.centre, home, time);
+            route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
+        });
+        found.map(|(cost_m_s, burn)| Guess { burn, arrival, cost_m_s })
+    });
+    tried.min_by(|a, b| a.cost_m_s.total_cmp(&b.cost_m_s))
 }
 
 /// From a body down to the one that it goes round, on half an ellipse.

@@ -39,6 +39,8 @@ pub(super) enum Kind {
 pub(crate) struct Basis {
     pub(super) kind: Kind,
     pub(super) attitude: DQuat,
+    /// From the origin of a target vessel's own frame to its centre of mass, which is what a path follows.
+    pub(super) shift: Vector<Inertial>,
     /// What the camera's heading and pitch are measured against: east, north and up.
     pub(crate) axes: [Vector<Inertial>; 3],
 }
@@ -94,7 +96,11 @@ impl Basis {
         };
         let attitude = kind.attitude(&system, moment.time, partner);
         let own = [Vector::<Inertial>::X, Vector::Y, Vector::Z].map(|axis| Vector::new(attitude * axis.xyz));
-        Self { kind, attitude, axes: if matches!(kind, Kind::Inertial(_)) { plane_of(&system) } else { own } }
+        let shift = match kind {
+            Kind::Target(_, place) => moment.poses[place].attitude * world.vessels[place].centre_of_mass_m,
+            _ => Vector::ZERO,
+        };
+        Self { kind, attitude, shift, axes: if matches!(kind, Kind::Inertial(_)) { plane_of(&system) } else { own } }
     }
 
     pub(super) fn is_target(&self) -> bool {
@@ -105,7 +111,7 @@ impl Basis {
     pub(super) fn origin(&self, frame: &Frame) -> Vector<Inertial> {
         match self.kind {
             Kind::Inertial(body) | Kind::Surface(body) | Kind::Rotating(body, _) => frame.bodies[body].offset_m,
-            Kind::Target(_, place) => frame.vessels[place].offset_m,
+            Kind::Target(_, place) => frame.vessels[place].offset_m + self.shift,
         }
     }
 }

@@ -67,7 +67,7 @@ impl Orbits {
                 *orbit = Orbit { curve, fresh: Some(fresh), asked: None };
             }
 
-            let basis = Basis { kind: Kind::Inertial(parent), attitude: glam::DQuat::IDENTITY, axes: sheet.basis.axes };
+            let basis = Basis { kind: Kind::Inertial(parent), attitude: glam::DQuat::IDENTITY, ..*sheet.basis };
             let pen = Pen::new(&basis, sheet.frame, &system, lens.pixel_angle());
             let is_target =
                 matches!(&sheet.moment.world.guidance.orders.target, Some(Target::Body { name }) if *name == body.name);
