@@ -37,9 +37,9 @@ local function draw_top(frame, state)
     theme.card(right - 216, y, 216, 58)
     local date = format.date(frame.time):upper()
     theme.reading(right - 202, y + 15, date, format.duration(frame.world.elapsed_s), 17, "left")
-    -- While anything is in the air or turning, every step must be flown, and no machine keeps up with this much.
     local factor = warp < 1 and ("1/%.0f×"):format(1 / warp) or format.whole(warp) .. "×"
-    local is_held = warp >= 1000 and frame.pace.span_s < 0.02
+    -- A tick falls short of its span while anything is in the air or turning, or with a great many vessels.
+    local is_held = warp >= 1000 and frame.pace.span_s < warp / 256
     theme.reading(right - 14, y + 15, is_held and "WARP, HELD BACK" or "WARP", factor,
         warp < 1e5 and 17 or 12, "right", warp > 1 and theme.warm or theme.dim)
 end

@@ -214,7 +214,7 @@ function labels.draw(frame, pointer)
     end
     for _, dot in ipairs(shown) do
         if dot.radius < frame.height / 12 then
-            local is_plain = dot.pin.kind == "body" or dot.pin.kind == "vessel"
+            local is_plain = dot.pin.kind == "body"
             labels.tag(dot.x, dot.y, dot.radius + 9, labels.describe(dot.pin), dot.colour, is_plain)
         end
     end
