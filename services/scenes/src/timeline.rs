@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use apsis_astro::State;
 use apsis_kernel::Clock;
 use apsis_messages::{Inertial, Pace, Rotation, STEP_US, Time, Vector, Vessel, VesselFixed, World};
 
@@ -90,9 +91,9 @@ fn carried(vessel: &Vessel, seconds: f64) -> Pose {
 /// A cubic through both states. It follows one point of the hull, since the centre of mass jumps at staging.
 fn between(a: &Vessel, b: &Vessel, gap_s: f64, t: f64) -> Pose {
     let start = a.position_m + a.attitude * (b.centre_of_mass_m - a.centre_of_mass_m);
-    let (s, moved) = (1.0 - t, b.position_m - start);
-    let centre =
-        start + moved * (t * t * (3.0 - 2.0 * t)) + (a.velocity_m_s * s - b.velocity_m_s * t) * (gap_s * t * s);
+    let [from, to] =
+        [(start, a), (b.position_m, b)].map(|(position, own)| State { position, velocity: own.velocity_m_s });
+    let centre = from.towards(to, gap_s, t).position;
     let attitude = Rotation::new(a.attitude.quaternion.slerp(b.attitude.quaternion, t));
     Pose { origin: centre - attitude * b.centre_of_mass_m, attitude }
 }

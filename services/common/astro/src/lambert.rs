@@ -1,7 +1,7 @@
 //! Lambert's problem within one turn, by the method of Izzo, "Revisiting Lambert's problem" (2015).
 //!
-//! c is the chord and s the semi-perimeter of the triangle that the two points make with the centre. λ² = 1 − c/s, and
-//! T is the time of flight without its units. x is the unknown: an ellipse below 1, and a hyperbola above.
+//! c is the chord and s the semi-perimeter of the triangle that the two points make with the centre. λ² = 1 − c/s,
+//! and T is the time of flight without its units. x is the unknown: an ellipse below 1, and a hyperbola above.
 
 use std::f64::consts::LN_2;
 

@@ -24,7 +24,6 @@ pub use ephemeris::{Ephemeris, calendar};
 pub use gravity::Field;
 pub use kepler::{osculating_orbit, state_on};
 pub use lambert::lambert;
-pub use moons::state_on_ellipse;
 pub use rails::{Leg, rails_floor_m};
 pub use spin::{Orientation, direction_of, latitude_longitude_deg, level_axes, pole_of};
 pub use state::State;

@@ -10,7 +10,7 @@ use crate::State;
 const DAY_S: f64 = 86_400.0;
 
 /// The state from the parent's centre, so many seconds after the system's epoch.
-pub fn state_on_ellipse(ellipse: &Ellipse, seconds: f64) -> State {
+pub(crate) fn state_on_ellipse(ellipse: &Ellipse, seconds: f64) -> State {
     let longitudes = [ellipse.mean_longitude, ellipse.periapsis_longitude, ellipse.node_longitude];
     let [mean, periapsis, node] =
         longitudes.map(|[start, rate]| ((start + rate * seconds / DAY_S) % 360.0).to_radians());

@@ -105,14 +105,15 @@ impl Leg {
 
     /// The state that makes this leg again.
     pub fn coast(&self, ephemeris: &Ephemeris) -> Coast {
-        self.coast_at(ephemeris, self.start)
-    }
-
-    /// The state at a time within the leg. A path from it differs from this one by rounding.
-    pub fn coast_at(&self, ephemeris: &Ephemeris, time: Time) -> Coast {
-        let State { position, velocity } = self.at(time);
+        let State { position, velocity } = self.at(self.start);
         let body = ephemeris.system().bodies[self.body].name.clone();
-        Coast { body, time, position_m: position, velocity_m_s: velocity, programme: self.programme_at(time) }
+        Coast {
+            body,
+            time: self.start,
+            position_m: position,
+            velocity_m_s: velocity,
+            programme: self.programme.clone(),
+        }
     }
 
     pub fn programme_at(&self, time: Time) -> Option<Arc<Programme>> {

@@ -20,6 +20,15 @@ impl State {
         self.velocity.cross(self.angular_momentum()) / gm - self.position / self.position.length()
     }
 
+    /// On Hermite's cubic to a state `gap_s` later, at a share `t` of the way.
+    pub fn towards(self, later: Self, gap_s: f64, t: f64) -> Self {
+        let (s, moved, from, to) = (1.0 - t, later.position - self.position, self.velocity, later.velocity);
+        Self {
+            position: self.position + moved * (t * t * (3.0 - 2.0 * t)) + (from * s - to * t) * (gap_s * t * s),
+            velocity: moved * (6.0 * t * s / gap_s) + from * (s * (1.0 - 3.0 * t)) + to * (t * (3.0 * t - 2.0)),
+        }
+    }
+
     /// Whether the distance from the origin is growing.
     pub fn recedes(self) -> bool {
         self.position.dot(self.velocity) > 0.0

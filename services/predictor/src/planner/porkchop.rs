@@ -27,6 +27,7 @@ pub(super) struct Route<'a> {
     /// The vessel's body, if it must leave that first.
     pub(super) home: Option<usize>,
     pub(super) window_s: f64,
+    gm: f64,
     first: Time,
     hohmann_s: f64,
     /// For a body: its GM, and the periapsis wanted.
@@ -87,7 +88,7 @@ impl<'a> Route<'a> {
         let window_s = synodic_s.max(alignment_s).min(MOST_TURNS * own_s.max(theirs_s)).min(spare_s);
         let target = quarry.body().map(|target| trials.body(target));
         let capture = target.map(|body| periapsis_m(body, altitude_m).map(|radius_m| (body.gm_m3_s2, radius_m)));
-        Ok(Self { quarry, centre, home, window_s, first, hohmann_s, capture: capture.transpose()? })
+        Ok(Self { quarry, centre, home, window_s, gm, first, hohmann_s, capture: capture.transpose()? })
     }
 
     pub(super) fn departure(&self, column: usize) -> Time {
@@ -99,14 +100,9 @@ impl<'a> Route<'a> {
     }
 
     /// The conic from a state at one time to the target's state at another.
-    pub(super) fn crossing(
-        &self,
-        gm: f64,
-        (departure, from): (Time, State),
-        (arrival, to): (Time, State),
-    ) -> Option<Crossing> {
+    pub(super) fn crossing(&self, (departure, from): (Time, State), (arrival, to): (Time, State)) -> Option<Crossing> {
         let [start, end] =
-            lambert(gm, [from.position, to.position], arrival.since(departure), from.angular_momentum())?;
+            lambert(self.gm, [from.position, to.position], arrival.since(departure), from.angular_momentum())?;
         let closing_m_s = (end - to.velocity).length();
         let arrival_m_s = self.capture.map_or(closing_m_s, |capture| escape_m_s(capture, closing_m_s));
         Some(Crossing { departure, excess: start - from.velocity, arrival_m_s })
@@ -119,10 +115,9 @@ impl<'a> Route<'a> {
         starts: &[(Time, State)],
         arrival: Time,
     ) -> Option<Crossing> {
-        let (gm, to) =
-            (trials.body(self.centre).gm_m3_s2, self.quarry.state_from(trials.ephemeris, self.centre, arrival));
+        let to = self.quarry.state_from(trials.ephemeris, self.centre, arrival);
         let cost = |crossing: &Crossing| crossing.excess.length() + crossing.arrival_m_s;
-        let crossings = starts.iter().filter_map(|start| self.crossing(gm, *start, (arrival, to)));
+        let crossings = starts.iter().filter_map(|start| self.crossing(*start, (arrival, to)));
         crossings
             .filter(|crossing| trials.is_in_time(crossing.departure, crossing.excess.length()))
             .min_by(|a, b| cost(a).total_cmp(&cost(b)))
@@ -130,11 +125,11 @@ impl<'a> Route<'a> {
 
     /// Points of the vessel's orbit that a column stands for, from its state at the column's time.
     pub(super) fn phases(&self, trials: &Trials, time: Time, state: State, count: u32) -> Vec<(Time, State)> {
-        let (gm, period_s) = (trials.body(self.centre).gm_m3_s2, trials.period_s(self.centre, state));
+        let period_s = trials.period_s(self.centre, state);
         let span_s = period_s.min(self.window_s / COLUMNS as f64);
         let count = (f64::from(count) * span_s / period_s).ceil();
         let later_s = (0..count as u32).map(|phase| span_s * ((f64::from(phase) + 0.5) / count - 0.5));
-        later_s.map(|seconds| (time.plus(seconds), conic_after(gm, state, seconds))).collect()
+        later_s.map(|seconds| (time.plus(seconds), conic_after(self.gm, state, seconds))).collect()
     }
 
     /// Leaving a body is costed as from a circle in the best plane.

@@ -112,12 +112,12 @@ fn leave_near(
     slack: &Slack,
 ) -> Option<Guess> {
     let slack_s = (slack.columns * route.window_s / COLUMNS as f64).min(duration_s / 4.0);
-    let (row_s, gm) = (route.duration_s(1) - route.duration_s(0), trials.body(route.centre).gm_m3_s2);
+    let row_s = route.duration_s(1) - route.duration_s(0);
     let tried = slack.rows.iter().map(|rows| time.plus(duration_s + rows * row_s)).filter_map(|arrival| {
         let to = route.quarry.state_from(trials.ephemeris, route.centre, arrival);
         let found = ejection(trials, [time.plus(-slack_s), time.plus(slack_s)], |trials, time| {
             let from = trials.ephemeris.state_from(route.centre, home, time);
-            route.crossing(gm, (time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
+            route.crossing((time, from), (arrival, to)).map(|crossing| (crossing.excess, crossing.arrival_m_s))
         });
         found.map(|(cost_m_s, burn)| Guess { burn, arrival, cost_m_s })
     });

@@ -50,17 +50,6 @@ pub(super) struct Curve {
     pub(super) first_turn_end: Time,
 }
 
-/// Hermite's cubic, at a share of the way.
-fn cubic(a: State, b: State, gap_s: f64, t: f64) -> State {
-    let (s, moved) = (1.0 - t, b.position - a.position);
-    State {
-        position: a.position + moved * (t * t * (3.0 - 2.0 * t)) + (a.velocity * s - b.velocity * t) * (gap_s * t * s),
-        velocity: moved * (6.0 * t * s / gap_s)
-            + a.velocity * (s * (1.0 - 3.0 * t))
-            + b.velocity * (t * (3.0 * t - 2.0)),
-    }
-}
-
 impl Stretch {
     pub(super) fn end(&self) -> Time {
         self.knots[self.knots.len() - 1].time
@@ -71,7 +60,7 @@ impl Stretch {
         let (a, b) = (self.knots[later - 1], self.knots[later]);
         let gap_s = b.time.since(a.time).max(1e-6);
         let share = (time.since(a.time) / gap_s).clamp(0.0, 1.0);
-        let mix = |a: State, b: State| if self.is_smooth { cubic(a, b, gap_s, share) } else { a + (b - a) * share };
+        let mix = |a: State, b: State| if self.is_smooth { a.towards(b, gap_s, share) } else { a + (b - a) * share };
         Knot { time, own: mix(a.own, b.own), goal: mix(a.goal, b.goal), partner: mix(a.partner, b.partner) }
     }
 }
