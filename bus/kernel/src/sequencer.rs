@@ -66,10 +66,6 @@ impl Sequencer {
         self.tick
     }
 
-    pub fn catalogue(&self) -> &Catalogue {
-        &self.catalogue
-    }
-
     /// The newest value of each `Latest` topic of the core.
     pub fn retained(&self) -> impl Iterator<Item = &Packet> {
         self.retained.values()

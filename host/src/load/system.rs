@@ -69,17 +69,13 @@ pub(super) fn load(library: &Library, name: &str) -> Result<Arc<StarSystem>, Con
     Ok(Arc::new(StarSystem { name: name.into(), epoch, bodies, relativity: file.relativity }))
 }
 
-fn state_of(body: &Body) -> State {
-    State { position: body.position_m, velocity: body.velocity_m_s }
-}
-
 fn centre_on_barycentre(bodies: &mut [Body], entries: &[BodyEntry]) {
     let integrated = || bodies.iter().zip(entries).filter(|(body, _)| body.ellipse.is_none());
     let total: f64 = integrated().map(|(_, entry)| entry.gm_m3_s2).sum();
-    let centre =
-        integrated().fold(State::default(), |sum, (body, entry)| sum + state_of(body) * (entry.gm_m3_s2 / total));
+    let centre = integrated()
+        .fold(State::default(), |sum, (body, entry)| sum + State::at_epoch(body) * (entry.gm_m3_s2 / total));
     for body in bodies.iter_mut().filter(|body| body.ellipse.is_none()) {
-        State { position: body.position_m, velocity: body.velocity_m_s } = state_of(body) - centre;
+        State { position: body.position_m, velocity: body.velocity_m_s } = State::at_epoch(body) - centre;
     }
 }
 
@@ -93,7 +89,7 @@ fn start(entry: &BodyEntry, epoch: Time, parent: Option<&mut Body>) -> Result<St
         (None, None, None, None, None) => Ok(State::default()),
         (None, None, Some(orbit), None, Some(parent)) => {
             let state = orbit.state(parent.gm_m3_s2 + entry.gm_m3_s2, pole_of(parent, epoch));
-            state.map(|state| state_of(parent) + state).map_err(|message| ("orbit", message))
+            state.map(|state| State::at_epoch(parent) + state).map_err(|message| ("orbit", message))
         }
         (None, None, None, Some(ellipse), Some(parent)) => {
             parent.gm_m3_s2 -= entry.gm_m3_s2;

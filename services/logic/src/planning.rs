@@ -1,19 +1,14 @@
 //! `game.devise` and `game.predict`, which call the predictor and wait. Its replies are pure functions of the world,
 //! so the flight does not depend on how long they take.
 
-use std::sync::Arc;
-
 use apsis_kernel::Context;
-use apsis_lua::{read_devise, to_lua};
-use apsis_messages::{FlownBurn, Mark, Predict, StarSystem, Time, Vector, World};
+use apsis_lua::{Present, read_devise, to_lua};
+use apsis_messages::{FlownBurn, Mark, Predict, Time, Vector};
 use mlua::{Lua, Table, Value};
 use serde::Serialize;
 
 /// A script that asks for more parts of one path than this would stall the flight.
 const MOST_PARTS: usize = 200;
-
-/// What the phase that is running was shown.
-pub(crate) struct Present(pub(crate) Arc<StarSystem>, pub(crate) Arc<World>);
 
 #[derive(Default, Serialize)]
 struct Forecast {
@@ -22,10 +17,6 @@ struct Forecast {
     /// Where and when the path ends, from the vessel's present body.
     time: Time,
     position_m: Vector<apsis_messages::Inertial>,
-}
-
-fn present(lua: &Lua) -> mlua::Result<mlua::AppDataRef<'_, Present>> {
-    lua.app_data_ref().ok_or_else(|| mlua::Error::runtime("`game` can be used only from a phase"))
 }
 
 fn forecast(context: &Context, first: Predict) -> Result<Forecast, String> {
@@ -56,12 +47,13 @@ fn answer(lua: &Lua, result: Result<impl Serialize, String>) -> mlua::Result<(Va
 pub(crate) fn install(lua: &Lua, game: &Table, context: &Context) -> mlua::Result<()> {
     let own = context.clone();
     let devise = move |lua: &Lua, arguments| {
-        let request = present(lua).and_then(|now| read_devise(lua, &now.0, &now.1, arguments))?;
+        let request = read_devise(lua, arguments)?;
         answer(lua, own.call(request).map_err(|error| error.to_string()))
     };
     let own = context.clone();
     let predict = move |lua: &Lua, until: Option<i64>| {
-        let request = present(lua).map(|now| Predict::planned(&now.0, &now.1))?.ok_or("There is no vessel".to_owned());
+        let request =
+            Present::of(lua).map(|now| Predict::planned(&now.0, &now.1))?.ok_or("There is no vessel".to_owned());
         answer(lua, request.and_then(|request| forecast(&own, Predict { until: until.map(Time), ..request })))
     };
     game.set("devise", lua.create_function(devise)?)?;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use apsis_kernel::Context;
-use apsis_lua::{Plain, Sandbox, ScriptError, flight_table, read_command};
+use apsis_lua::{Plain, Present, Sandbox, ScriptError, flight_table, read_command};
 use apsis_messages::{Command, Event, Outcome, StarSystem, World};
 use mlua::{Function, Lua, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::planning::{self, Present};
+use crate::planning;
 
 /// A script that asks for more than this in one call has gone wrong.
 const MOST_EFFECTS: usize = 256;

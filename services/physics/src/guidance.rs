@@ -1,9 +1,7 @@
 //! Where a vessel's target and bearings lie, and what the rest of the game is told of its orders.
 
-use apsis_astro::{Ephemeris, Orientation, State, ignition_of, orbit_axes, seconds_for};
-use apsis_messages::{
-    Bearing, Guidance, Inertial, Name, NextBurn, Programme, Reference, Relative, Target, Time, Vector,
-};
+use apsis_astro::{Ephemeris, Orientation, State, ignition_of, orbit_axes, seconds_for, start_of};
+use apsis_messages::{Bearing, Guidance, Inertial, Name, NextBurn, Reference, Relative, Target, Time, Vector};
 use glam::DVec3;
 
 use crate::vessel::{Regime, Vessel};
@@ -83,10 +81,9 @@ pub(crate) fn report(all: &mut [Vessel], now: Time, ephemeris: &mut Ephemeris) -
     let drives = if can_plan { all[0].drives() } else { Default::default() };
     let own = &all[0];
     let next_burn = orders::delta_v(own, ephemeris.system().bodies[own.body].gm_m3_s2, now).map(|delta_v_m_s| {
-        let (burns, ready) = (own.orders.burns[..1].to_vec(), Time(i64::MIN));
         let ignition = match own.programme().filter(|_| own.orders.armed) {
             Some(programme) => ignition_of(programme),
-            None => ignition_of(&Programme { burns, drives: drives.to_vec(), ready, ..Programme::default() }),
+            None => Some(start_of(&own.orders.burns[0], &drives, 0.0)),
         };
         let length_s = seconds_for(&drives, 0.0, delta_v_m_s.length());
         NextBurn { ignition: ignition.unwrap_or(now), length_s, delta_v_m_s }

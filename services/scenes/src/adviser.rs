@@ -32,7 +32,7 @@ impl Adviser {
     }
 
     pub(crate) fn listen(&mut self, clock: Clock) {
-        let reply = self.asked.as_ref().and_then(|asked| if clock.stepped { Some(asked.wait()) } else { asked.poll() });
+        let reply = crate::reply_to(self.asked.as_ref(), clock.stepped);
         self.asked.take_if(|_| reply.is_some());
         self.answer = reply.map(|reply| match reply {
             Ok(advice) if advice.porkchop.is_some() => {

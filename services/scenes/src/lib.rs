@@ -20,7 +20,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use apsis_astro::Ephemeris;
-use apsis_kernel::{Cadence, Clock, Context, Edge, Error, Inbox, Outbox, Service, Snapshot, Topic};
+use apsis_kernel::{
+    Cadence, CallError, Clock, Context, Edge, Error, Inbox, Message, Outbox, Pending, Service, Snapshot, Topic,
+};
 use apsis_messages::{Alert, Bulk, Overview, Playback, Recall, SceneState, Services, Traffic};
 use apsis_messages::{Command, Drawn, Errand, Event, Frame, Input, Mission, Notice, Pace, Settings, Stages};
 use apsis_messages::{StarSystem, Structure, UiTexture, VesselId, Viewport, World};
@@ -59,6 +61,11 @@ pub fn service() -> Service {
         .says::<Errand>()
         .says::<UiTexture>()
         .says::<Frame>()
+}
+
+/// A reply, if it has come. A stepped frame waits for it, so that its picture does not depend on the machine.
+fn reply_to<M: Message>(asked: Option<&Pending<M>>, waits: bool) -> Option<Result<Arc<M>, CallError>> {
+    asked.and_then(|asked| if waits { Some(asked.wait()) } else { asked.poll() })
 }
 
 /// The newest value of each retained topic.

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use apsis_astro::Ephemeris;
 use apsis_kernel::{Clock, Context, Error, Inbox, Outbox, Packet};
-use apsis_lua::{BodyFacts, Plain, Sandbox, ScriptError, View, flight_table, read_command, read_devise, to_lua};
-use apsis_messages::{Devise, Errand, Event, Notice, Situation, StarSystem, VesselId, World};
+use apsis_lua::{
+    BodyFacts, Plain, Present, Sandbox, ScriptError, View, flight_table, read_command, read_devise, to_lua,
+};
+use apsis_messages::{Devise, Errand, Event, Notice, Situation, VesselId, World};
 use mlua::{FromLuaMulti, Function, Lua, LuaSerdeExt, Table, Value};
 use serde::Serialize;
 
@@ -40,9 +42,6 @@ struct Listed<'a> {
     situation: Situation,
     body: &'a str,
 }
-
-/// What the scene is being shown.
-struct Present(Arc<StarSystem>, Arc<World>);
 
 fn view<T: Serialize + 'static>(message: &Option<Arc<T>>) -> Option<View> {
     message.clone().map(|message| View::new(message, |message| &**message))
@@ -120,11 +119,7 @@ impl Script {
                 "ask",
                 lua.create_function(|lua, errand| post(lua, Packet::new(lua.from_value::<Errand>(errand)?)))?,
             )?;
-            let devise = |lua: &Lua, arguments| {
-                let now =
-                    lua.app_data_ref::<Present>().ok_or_else(|| mlua::Error::runtime("there is no flight yet"))?;
-                post(lua, Packet::new(read_devise(lua, &now.0, &now.1, arguments)?))
-            };
+            let devise = |lua: &Lua, arguments| post(lua, Packet::new(read_devise(lua, arguments)?));
             game.set("devise", lua.create_function(devise)?)?;
             globals.set("game", game)?;
             globals.set("ui", canvas::api(lua)?)

@@ -59,16 +59,20 @@ pub fn seconds_for(drives: &[Drive], mut used_s: f64, mut delta_v_m_s: f64) -> f
     total_s
 }
 
-fn throttle_for(programme: &Programme, delta_v_m_s: f64) -> f64 {
-    (seconds_for(&programme.drives, programme.used_s, delta_v_m_s) / SHORTEST_BURN_S).clamp(1e-9, 1.0)
+fn throttle_for(drives: &[Drive], used_s: f64, delta_v_m_s: f64) -> f64 {
+    (seconds_for(drives, used_s, delta_v_m_s) / SHORTEST_BURN_S).clamp(1e-9, 1.0)
+}
+
+/// When a burn must start, for half of it to be made by its time.
+pub fn start_of(burn: &Burn, drives: &[Drive], used_s: f64) -> Time {
+    let size = burn.components().length();
+    burn.time.plus(-seconds_for(drives, used_s, size / 2.0) / throttle_for(drives, used_s, size))
 }
 
 /// When the next burn starts. `None` if one is under way, or none is left.
 pub fn ignition_of(programme: &Programme) -> Option<Time> {
     let burn = programme.burns.first().filter(|_| programme.work == Work::Waiting)?;
-    let size = burn.components().length();
-    let lead_s = seconds_for(&programme.drives, programme.used_s, size / 2.0) / throttle_for(programme, size);
-    Some(burn.time.plus(-lead_s).max(programme.ready))
+    Some(start_of(burn, &programme.drives, programme.used_s).max(programme.ready))
 }
 
 /// What pushes during a leg.
@@ -133,8 +137,11 @@ pub(crate) fn attend(programme: &mut Programme, gm: f64, state: &mut State, now:
         let burn = &programme.burns[0];
         let delta_v = burn_vector(burn_axes(gm, *state, now, burn.time), burn);
         let left_m_s = delta_v.length();
-        programme.work =
-            Work::Burning { direction: delta_v.unit(), throttle: throttle_for(programme, left_m_s), left_m_s };
+        programme.work = Work::Burning {
+            direction: delta_v.unit(),
+            throttle: throttle_for(&programme.drives, programme.used_s, left_m_s),
+            left_m_s,
+        };
     }
     let Work::Burning { direction, left_m_s, .. } = programme.work else { return None };
     while left_m_s > SPENT_M_S && is_dry(programme) && programme.drives.len() > 1 {

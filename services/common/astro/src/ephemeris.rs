@@ -60,10 +60,6 @@ pub struct Ephemeris {
     oldest_first: VecDeque<Place>,
 }
 
-fn start_state(body: &Body) -> State {
-    State { position: body.position_m, velocity: body.velocity_m_s }
-}
-
 fn parent_of(system: &StarSystem, body: &Body) -> Option<usize> {
     body.parent.as_deref().and_then(|name| system.index_of(name))
 }
@@ -72,7 +68,7 @@ fn piece_us(system: &StarSystem) -> i64 {
     let integrated = system.bodies.iter().filter(|body| body.ellipse.is_none());
     let time_scale = |body: &Body| {
         let parent = &system.bodies[parent_of(system, body)?];
-        let State { position, velocity } = start_state(body) - start_state(parent);
+        let State { position, velocity } = State::at_epoch(body) - State::at_epoch(parent);
         let gm = parent.gm_m3_s2 + body.gm_m3_s2;
         let orbit = crate::osculating_orbit(gm, position, velocity, position);
         let closest_m = orbit.periapsis_m.max(parent.radius_m);
@@ -108,7 +104,7 @@ impl Ephemeris {
             let distance_m = body.ellipse.as_ref().map_or(apart_m, |ellipse| ellipse.semi_major_axis_m);
             (distance_m * libm::pow(body.gm_m3_s2 / parent.gm_m3_s2, 0.4)).max(LEAST_SPHERE * rails_floor_m(body))
         };
-        let start: Vec<_> = families.iter().map(|family| start_state(&bodies[family.head])).collect();
+        let start: Vec<_> = families.iter().map(|family| State::at_epoch(&bodies[family.head])).collect();
         Self {
             piece_us: piece_us(&system),
             pieces_kept: PIECES_KEPT,

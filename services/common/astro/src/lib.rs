@@ -18,7 +18,7 @@ mod spin;
 mod state;
 
 pub use air::{Ambient, ambient};
-pub use burns::{burn_axes, burn_of, burn_vector, ignition_of, is_dry, orbit_axes, seconds_for};
+pub use burns::{burn_axes, burn_of, burn_vector, ignition_of, is_dry, orbit_axes, seconds_for, start_of};
 pub use conic::conic_after;
 pub use ephemeris::{Ephemeris, calendar};
 pub use gravity::Field;

@@ -1,6 +1,6 @@
 //! A position with its velocity.
 
-use apsis_messages::{Inertial, Vector};
+use apsis_messages::{Body, Inertial, Vector};
 use glam::DVec3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,6 +10,11 @@ pub struct State {
 }
 
 impl State {
+    /// An integrated body's, at its system's epoch.
+    pub fn at_epoch(body: &Body) -> Self {
+        Self { position: body.position_m, velocity: body.velocity_m_s }
+    }
+
     /// For each kilogram, about the origin.
     pub fn angular_momentum(self) -> Vector<Inertial> {
         self.position.cross(self.velocity)

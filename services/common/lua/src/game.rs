@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use apsis_messages::{Aim, Body, Colour, Command, Devise, Event, Name, StarSystem, Target, World};
 use mlua::serde::SerializeOptions;
-use mlua::{Lua, LuaSerdeExt, Table, Value};
+use mlua::{AppDataRef, Lua, LuaSerdeExt, Table, Value};
 use serde::Serialize;
 
 use crate::View;
@@ -49,16 +49,21 @@ pub fn flight_table(lua: &Lua, system: &StarSystem, world: &Arc<World>, events: 
     Ok(flight)
 }
 
+/// The flight that a script is being shown, kept as its machine's app data for the calls that ask about it.
+pub struct Present(pub Arc<StarSystem>, pub Arc<World>);
+
+impl Present {
+    pub fn of(lua: &Lua) -> mlua::Result<AppDataRef<'_, Self>> {
+        lua.app_data_ref().ok_or_else(|| mlua::Error::runtime("`game` can be used only while a flight is shown"))
+    }
+}
+
 /// Reads the arguments of `game.devise`: an aim, and perhaps a target.
-pub fn read_devise(
-    lua: &Lua,
-    system: &Arc<StarSystem>,
-    world: &World,
-    (aim, target): (Value, Value),
-) -> mlua::Result<Devise> {
+pub fn read_devise(lua: &Lua, (aim, target): (Value, Value)) -> mlua::Result<Devise> {
+    let now = Present::of(lua)?;
     let (aim, target): (Aim, Option<Target>) = (lua.from_value(aim)?, lua.from_value(target)?);
     apsis_kernel::digest(&aim).map_err(mlua::Error::runtime)?;
-    Devise::new(system, world, aim, target.as_ref()).ok_or_else(|| mlua::Error::runtime("there is no vessel"))
+    Devise::new(&now.0, &now.1, aim, target.as_ref()).ok_or_else(|| mlua::Error::runtime("there is no vessel"))
 }
 
 /// Converts to plain tables, with `nil` for what is absent.

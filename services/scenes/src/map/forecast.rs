@@ -53,9 +53,7 @@ impl Forecast {
     }
 
     fn collect(&mut self, context: &Context, waits: bool, wants_more: bool) {
-        while let Some(reply) =
-            self.asked.as_ref().and_then(|asked| if waits { Some(asked.wait()) } else { asked.poll() })
-        {
+        while let Some(reply) = crate::reply_to(self.asked.as_ref(), waits) {
             let next =
                 reply.as_ref().ok().and_then(|part| part.next.clone()).filter(|_| self.coming.len() < MOST_PARTS);
             self.coming.extend(reply.ok());

@@ -56,11 +56,9 @@ impl Orbits {
                 let request = TraceBody { system: system.clone(), body: body.name.clone(), from: now };
                 orbit.asked = Some(context.ask(request, Priority::Normal));
             }
-            if let Some(reply) =
-                orbit.asked.as_ref().and_then(|asked| if clock.stepped { Some(asked.wait()) } else { asked.poll() })
-            {
+            if let Some(reply) = crate::reply_to(orbit.asked.as_ref(), clock.stepped) {
                 let span = reply.iter().find_map(|path| Some((Time(*path.times.first()?), Time(*path.times.last()?))));
-                // A predictor that does not trace bodies is not asked again.
+                // What was refused is not asked for again.
                 let fresh = span
                     .map_or(Time(i64::MIN)..Time(i64::MAX), |(from, to)| from..from.plus(STALE_SHARE * to.since(from)));
                 let curve = reply.ok().and_then(|path| Curve::new(&[path], Kind::Inertial(parent), ephemeris));
